@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tussock/matrix.h"
+#include "tussock/schema.h"
+#include "tussock/tree.h"
+
+namespace tussock {
+
+/// Where training and prediction run. The engine has the CPU; Tussock::cuda supplies another.
+class Backend;
+
+struct PredictOptions {
+  int threads = 0;  ///< 0 uses every CPU that the process may.
+  const Backend* backend = nullptr;
+  std::size_t ensemble = 0;
+};
+
+enum class ModelFormat { json, binary };
+
+/// A trained model. It is immutable, cheap to copy, and safe to use from many threads at once.
+class Model {
+ public:
+  /// Throws a data Error unless the trees are well formed and fit the schema.
+  Model(Schema schema, std::vector<Ensemble> ensembles);
+
+  const Schema& schema() const;
+  const std::vector<Ensemble>& ensembles() const;
+
+  /// How signals become this model's features: a JSON object that the engine stores but does not
+  /// interpret. Empty for a model of a table.
+  const std::string& recipe() const { return recipe_; }
+  Model with_recipe(std::string recipe) const;
+
+  /// One row per input row: a probability for each of schema().classes, or the one regression value.
+  /// Columns are in the order of schema().features. Infinities are ordered as numbers.
+  Matrix predict(MatrixView features, const PredictOptions& options = {}) const;
+
+  /// Equal models give equal bytes.
+  std::string serialize(ModelFormat format) const;
+  /// Reads either format. Throws a data Error for anything cut off, damaged or too new.
+  static Model deserialize(std::string_view bytes);
+
+  /// Writes text if the name ends in .json and the compact form otherwise. Never leaves a partial file.
+  void save(const std::filesystem::path& path) const;
+  static Model load(const std::filesystem::path& path);
+
+ private:
+  struct Content;
+  std::shared_ptr<const Content> content_;
+  std::string recipe_;
+};
+
+}  // namespace tussock

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace tussock {
+
+enum class Objective { automatic, squared_error, logistic, softmax };
+enum class GrowPolicy { depthwise, leafwise };
+enum class Metric { automatic, rmse, mae, log_loss, error };
+
+/// Training parameters, under XGBoost's and scikit-learn's names. parameter_table() describes each one.
+struct Params {
+  Objective objective = Objective::automatic;
+  int n_estimators = 100;
+  double learning_rate = 0.1;
+  int max_depth = 6;
+  int max_leaves = 0;
+  GrowPolicy grow_policy = GrowPolicy::depthwise;
+  int max_bin = 256;
+  double reg_lambda = 1;
+  double reg_alpha = 0;
+  double gamma = 0;
+  double min_child_weight = 1;
+  int min_samples_leaf = 1;
+  double max_delta_step = 0;
+  double subsample = 1;
+  double colsample_bytree = 1;
+  double colsample_bylevel = 1;
+  double colsample_bynode = 1;
+  std::optional<double> base_score = {};
+  double scale_pos_weight = 1;
+  std::string class_weight = {};
+  Metric eval_metric = Metric::automatic;
+  int early_stopping_rounds = 0;
+  std::int64_t seed = 42;
+  int threads = 0;
+  std::string device = "cpu";
+};
+
+/// One row of the table that yields flags, help and configuration keys.
+struct ParameterInfo {
+  std::string name;
+  std::vector<std::string> aliases;
+  std::string accepted;  ///< In words, such as "a number from 0 to 1".
+  std::string default_value;
+  std::string help;
+};
+
+std::span<const ParameterInfo> parameter_table();
+
+/// Sets a parameter from text, by its name or an alias; dashes count as underscores. Throws a usage
+/// Error for a bad value, and for an unknown name, which it answers with the nearest known one.
+void set_parameter(Params& params, std::string_view name, std::string_view value);
+
+/// Throws a usage Error naming the first parameter that is out of range.
+void check_parameters(const Params& params);
+
+using ParameterList = std::vector<std::pair<std::string, std::string>>;
+
+/// The parameters that shape a model, as text that set_parameter() accepts. Leaves out threads and device.
+ParameterList list_parameters(const Params& params);
+
+/// The candidate that is fewest edits from `word`, for "did you mean" messages.
+std::string nearest_word(std::string_view word, std::span<const std::string> candidates);
+
+}  // namespace tussock

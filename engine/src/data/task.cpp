@@ -1,0 +1,56 @@
+// Decides whether numeric labels are classes or regression targets.
+#include <algorithm>
+#include <cmath>
+
+#include "fail.h"
+#include "tussock/schema.h"
+
+namespace tussock {
+namespace {
+
+constexpr std::size_t kMostObviousClasses = 32;
+constexpr std::size_t kMostAmbiguousClasses = 1000;
+constexpr std::size_t kMostClasses = 10'000;
+
+/// In ascending order; stops once there are more than `limit`.
+std::vector<float> distinct_values(std::span<const float> labels, std::size_t limit) {
+  std::vector<float> distinct;
+  for (const float label : labels) {
+    const auto place = std::ranges::lower_bound(distinct, label);
+    if (place != distinct.end() && *place == label) continue;
+    distinct.insert(place, label + 0.0F);  // Adding zero turns -0 into 0.
+    if (distinct.size() > limit) break;
+  }
+  return distinct;
+}
+
+bool is_integer(float value) { return value == std::trunc(value); }
+
+}  // namespace
+
+std::vector<std::string> encode_classes(std::span<float> labels, Objective objective) {
+  if (objective == Objective::squared_error) return {};
+  const bool automatic = objective == Objective::automatic;
+  const std::vector<float> values = distinct_values(labels, automatic ? kMostAmbiguousClasses : kMostClasses);
+  if (automatic) {
+    if (values.size() > kMostAmbiguousClasses || !std::ranges::all_of(values, is_integer)) return {};
+    if (values.size() > kMostObviousClasses) {
+      fail_usage(
+          "the label has {} distinct integers, which could be classes or amounts; set --objective to "
+          "multi:softprob or reg:squarederror",
+          values.size());
+    }
+  } else if (values.size() > kMostClasses) {
+    fail_data("the label has more than {} classes; for amounts set --objective to reg:squarederror",
+              kMostClasses);
+  }
+  for (float& label : labels) {
+    label = static_cast<float>(std::ranges::lower_bound(values, label) - values.begin());
+  }
+  std::vector<std::string> names;
+  names.reserve(values.size());
+  for (const float value : values) names.push_back(fmt::format("{}", value));
+  return names;
+}
+
+}  // namespace tussock

@@ -1,0 +1,64 @@
+#include "parallel/parallel.h"
+
+#include <omp.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <cmath>
+#include <exception>
+#include <fstream>
+#include <limits>
+#include <mutex>
+
+namespace tussock {
+namespace {
+
+/// CPUs' worth of time that the control group grants (version 2, then version 1).
+int quota_cpus() {
+  double quota = 0;
+  double period = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? static_cast<int>(std::ceil(quota / period))
+                                 : std::numeric_limits<int>::max();
+}
+
+/// A forked child would wait for ever on its parent's pool, so the pool is dissolved before each fork.
+void make_fork_safe() {
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+}
+
+}  // namespace
+
+int resolve_threads(int requested) {
+  static const int quota = quota_cpus();
+  return requested > 0 ? requested : std::min(omp_get_max_threads(), quota);
+}
+
+void detail::run_on_threads(std::size_t count, int threads, Task task, const void* body) {
+  make_fork_safe();
+  std::atomic<std::size_t> next = 0;
+  std::mutex failure_mutex;
+  std::size_t failed_item = count;
+  std::exception_ptr failure;
+  // The team keeps its size even for a few items, because OpenMP rebuilds its pool when the size changes.
+#pragma omp parallel num_threads(threads)
+  for (std::size_t item = next++; item < count; item = next++) {
+    try {
+      task(body, item, omp_get_thread_num());
+    } catch (...) {
+      next = count;
+      const std::lock_guard lock(failure_mutex);
+      if (item < failed_item) {
+        failed_item = item;
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace tussock

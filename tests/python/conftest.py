@@ -1,0 +1,36 @@
+"""Fixtures for the tests that drive the built program and compare it with outside oracles."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("TUSSOCK_BINARY", ROOT / "build" / "tussock")).resolve()
+
+
+@pytest.fixture
+def tussock(tmp_path):
+    """Runs the program in a scratch folder, and requires the given exit status."""
+
+    def run(*arguments, status=0):
+        command = [BINARY, *map(str, arguments)]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture
+def cases():
+    return ROOT / "tests" / "cases"
+
+
+@pytest.fixture
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not in ../shared/data")
+    return folder
