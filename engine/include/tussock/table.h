@@ -89,6 +89,8 @@ class TableFile {
 
   const std::string& name() const;
   bool has_header() const;
+  /// Whether the header leaves the first column unnamed, as pandas and R do with row numbers.
+  bool starts_with_index() const;
   /// A column that the file does not name has its positional_name().
   const std::vector<std::string>& columns() const;
   /// The title and comment lines above the table, as they stand.

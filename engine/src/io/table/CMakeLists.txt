@@ -1,0 +1,15 @@
+target_sources(tussock_engine PRIVATE
+  cells.cpp
+  chunks.cpp
+  column_roles.cpp
+  csv_writer.cpp
+  dictionary.cpp
+  layout.cpp
+  read_plan.cpp
+  read_rows.cpp
+  scanner.cpp
+  separator.cpp
+  source.cpp
+  table_data.cpp
+  table_file.cpp
+)

@@ -1,0 +1,27 @@
+// Which column of a file plays which part.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "tussock/table_data.h"
+
+namespace tussock::table {
+
+/// Positions in TableFile::columns().
+struct AssignedColumns {
+  std::vector<ColumnUse> uses;
+  std::optional<std::size_t> label = {};
+  std::optional<std::size_t> weight = {};
+  std::optional<std::size_t> group = {};
+  std::vector<std::size_t> features = {};  ///< In the order of the schema.
+};
+
+AssignedColumns assign_for_training(const TableFile& file, const ColumnRoles& roles, Objective objective,
+                                    const NoteSink& notes);
+
+/// Unless `scoring`, only the features are read.
+AssignedColumns assign_for_schema(const TableFile& file, const Schema& schema, const ColumnRoles& roles,
+                                  bool scoring, const NoteSink& notes);
+
+}  // namespace tussock::table

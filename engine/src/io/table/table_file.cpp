@@ -1,0 +1,156 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "fail.h"
+#include "io/table/cells.h"
+#include "io/table/read_plan.h"
+#include "io/table/read_rows.h"
+#include "parallel/parallel.h"
+#include "tussock/table.h"
+
+namespace tussock {
+
+using namespace table;
+
+namespace {
+
+[[noreturn]] void fail_stray(const Layout& layout, const Table& table, std::size_t column, ColumnUse use,
+                             const Stray& stray) {
+  const std::string& name = layout.columns[column];
+  const std::string where = table.lines.where(stray.row, name);
+  if (!is_utf8(stray.cell)) fail_data("{}: {}", where, kNotUtf8);
+  std::string advice;
+  if (kind_of(stray.cell) == CellKind::number) {
+    advice = fmt::format(" where the decimal mark is \"{}\"; pass --decimal {} if that is the mark",
+                         table.decimal, table.decimal == '.' ? ',' : '.');
+  } else if (stray.row == 0 && !layout.has_header) {
+    advice = "; pass --header if this line holds the names of the columns";
+  } else if (is_open(use)) {
+    const bool plain_word = name.find_first_of(" ()[]'") == std::string::npos;
+    advice = fmt::format("; pass --categorical {} if it is a category", plain_word ? name : in_quotes(name));
+  }
+  fail_data("{}: {} is not a number{}", where, in_quotes(stray.cell), advice);
+}
+
+std::string rounding_note(const RowLines& lines, const std::string& column, std::size_t row, float stored) {
+  const float step = std::nextafter(std::abs(stored), INFINITY) - std::abs(stored);
+  return fmt::format(
+      "{}: float32 rounds this integer to {:.0f}, and can merge others that are less than {:.0f} apart; "
+      "subtract an offset if they must stay distinct",
+      lines.where(row, column), stored, step);
+}
+
+}  // namespace
+
+std::string positional_name(std::size_t position) { return fmt::format("column{}", position + 1); }
+
+std::size_t RowLines::line(std::size_t row) const {
+  const auto after = std::ranges::upper_bound(jumps, row, {}, [](const auto& jump) { return jump.first; });
+  if (after == jumps.begin()) return row + 1;
+  const auto [jump_row, jump_line] = *(after - 1);
+  return jump_line + (row - jump_row);
+}
+
+std::string RowLines::where(std::size_t row, std::string_view column) const {
+  return fmt::format("{}:{}: column {}", file, line(row), in_quotes(column));
+}
+
+struct TableFile::Content {
+  template <class... SourceArguments>
+  explicit Content(const TableOptions& given, SourceArguments&&... arguments)
+      : options(given),
+        source(std::forward<SourceArguments>(arguments)...),
+        layout(find_layout(source, given)) {
+    for (const std::string& name : layout.columns)
+      by_lower_name.emplace(lower_case(name), by_lower_name.size());
+  }
+
+  TableOptions options;
+  Source source;
+  Layout layout;
+  std::multimap<std::string, std::size_t> by_lower_name;
+};
+
+TableFile::TableFile(const std::filesystem::path& path, const TableOptions& options)
+    : content_(std::make_shared<Content>(options, path)) {}
+
+TableFile TableFile::from_text(std::string name, std::string text, const TableOptions& options) {
+  return TableFile(std::make_shared<Content>(options, std::move(name), std::move(text)));
+}
+
+const std::string& TableFile::name() const { return content_->source.name(); }
+bool TableFile::has_header() const { return content_->layout.has_header; }
+bool TableFile::starts_with_index() const { return content_->layout.starts_with_index; }
+const std::vector<std::string>& TableFile::columns() const { return content_->layout.columns; }
+std::string_view TableFile::preamble() const { return content_->layout.preamble; }
+
+std::optional<std::size_t> TableFile::find(std::string_view wanted) const {
+  std::vector<std::size_t> matches;
+  const auto [begin, end] = content_->by_lower_name.equal_range(lower_case(wanted));
+  for (auto match = begin; match != end; ++match) matches.push_back(match->second);
+  const auto differs_in_case = [&](std::size_t column) { return columns()[column] != wanted; };
+  if (!std::ranges::all_of(matches, differs_in_case)) std::erase_if(matches, differs_in_case);
+  if (matches.empty()) return {};
+  if (matches.size() > 1) {
+    fail_data("{}: columns {} and {} are both named {}; rename one", name(), matches[0] + 1, matches[1] + 1,
+              in_quotes(wanted));
+  }
+  return matches.front();
+}
+
+std::size_t TableFile::column(std::string_view choice) const {
+  if (const std::optional<std::size_t> named = find(choice)) return *named;
+  const std::size_t count = columns().size();
+  if (lower_case(choice) == "last") return count - 1;
+  std::size_t position = 0;
+  const auto [end, error] = std::from_chars(choice.begin(), choice.end(), position);
+  if (end == choice.end() && error == std::errc()) {
+    if (position >= 1 && position <= count) return position - 1;
+    fail_usage("{}: there is no column {}; positions run from 1 to {}", name(), position, count);
+  }
+  if (!has_header()) {
+    fail_usage("{}: there is no column {}, as the file has no header; give a position from 1 to {}, or last",
+               name(), in_quotes(choice), count);
+  }
+  fail_usage("{}: there is no column {}; did you mean {}?", name(), in_quotes(choice),
+             in_quotes(nearest_word(choice, columns())));
+}
+
+Table TableFile::read(std::span<const ColumnUse> uses, const NoteSink& notes) const {
+  const Source& source = content_->source;
+  const Layout& layout = content_->layout;
+  const TableOptions& options = content_->options;
+  if (uses.size() != columns().size()) {
+    fail_usage("{}: {} uses were given for {} columns", name(), uses.size(), columns().size());
+  }
+  const int threads = resolve_threads(options.threads);
+  const std::vector<Chunk> chunks = find_chunks(source, layout, threads);
+  const char decimal = options.decimal != 0 ? options.decimal : find_decimal_mark(source, layout, uses);
+  const std::vector<ColumnUse> guessed = guess_uses(layout, uses);
+  ParsedRows parsed = read_rows(source, layout, chunks, guessed, decimal, threads);
+
+  std::vector<ColumnUse> settled = guessed;
+  for (std::size_t column = 0; column < uses.size(); ++column) {
+    const Findings& found = parsed.findings[column];
+    if (is_open(uses[column]))
+      settled[column] = settle(uses[column], mostly_numbers(found.numbers, found.texts));
+  }
+  if (settled != guessed) {
+    parsed = {};  // Two copies of the values are never in memory together.
+    parsed = read_rows(source, layout, chunks, settled, decimal, threads);
+  }
+
+  std::vector<std::string> remarks = layout.notes;
+  for (std::size_t column = 0; column < uses.size(); ++column) {
+    const Findings& found = parsed.findings[column];
+    if (found.first_stray) fail_stray(layout, parsed.table, column, uses[column], *found.first_stray);
+    if (const auto& rounded = found.first_rounded) {
+      remarks.push_back(rounding_note(parsed.table.lines, columns()[column], rounded->row, rounded->stored));
+    }
+  }
+  if (notes) std::ranges::for_each(remarks, std::cref(notes));
+  return std::move(parsed.table);
+}
+
+}  // namespace tussock
