@@ -1,9 +1,30 @@
 add_library(tussock_engine STATIC
+  src/cpu/boosting_session.cpp
+  src/cpu/cpu_backend.cpp
+  src/cpu/gradients.cpp
+  src/cpu/grower.cpp
+  src/cpu/histogram.cpp
+  src/cpu/leaf_router.cpp
+  src/cpu/panels.cpp
+  src/cpu/partition.cpp
+  src/cpu/scan.cpp
+  src/cpu/split_finder.cpp
+  src/data/coded_columns.cpp
+  src/data/cuts.cpp
   src/data/matrix.cpp
   src/data/task.cpp
   src/io/file.cpp
+  src/io/model_file.cpp
+  src/model.cpp
+  src/model/validate.cpp
   src/parallel/parallel.cpp
   src/params/parameter_table.cpp
+  src/predict/predict.cpp
+  src/train.cpp
+  src/train/assemble_tree.cpp
+  src/train/boosting.cpp
+  src/train/boosting_job.cpp
+  src/train/problem.cpp
 )
 add_library(Tussock::engine ALIAS tussock_engine)
 add_subdirectory(src/io/table)

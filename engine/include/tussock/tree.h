@@ -22,10 +22,10 @@ struct Node {
   /// A threshold, a scalar leaf's value, or a categorical split's position in Tree::category_sets.
   float value = 0;
 
-  bool is_leaf() const { return left == 0; }
-  std::uint32_t index() const { return tagged_index & kIndexMask; }
-  bool missing_left() const { return (tagged_index & kMissingLeft) != 0; }
-  bool is_categorical() const { return (tagged_index & kCategorical) != 0; }
+  constexpr bool is_leaf() const { return left == 0; }
+  constexpr std::uint32_t index() const { return tagged_index & kIndexMask; }
+  constexpr bool missing_left() const { return (tagged_index & kMissingLeft) != 0; }
+  constexpr bool is_categorical() const { return (tagged_index & kCategorical) != 0; }
 };
 
 struct Tree {

@@ -34,7 +34,7 @@ template <class T>
 Field number(T Params::* member, double lowest, double highest, Lowest bound = Lowest::included) {
   std::string accepted = fmt::format("{} {} {}", std::is_integral_v<T> ? "a whole number" : "a number",
                                      bound == Lowest::included ? "from" : "above", lowest);
-  if (highest < std::numeric_limits<double>::max()) accepted += fmt::format(" up to {}", highest);
+  if (highest < std::numeric_limits<float>::max()) accepted += fmt::format(" up to {}", highest);
   return {accepted,
           [=](Params& params, std::string_view text) {
             T value = 0;

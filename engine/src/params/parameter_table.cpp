@@ -8,7 +8,7 @@
 namespace tussock {
 namespace {
 
-constexpr double kUnbounded = std::numeric_limits<double>::max();
+constexpr double kUnbounded = std::numeric_limits<float>::max();
 
 struct Parameter {
   std::string name;
@@ -40,7 +40,7 @@ std::vector<Parameter> declare_parameters() {
       {"learning_rate", {"eta"}, number(&Params::learning_rate, 0, kUnbounded, Lowest::excluded),
        "The factor on each tree's leaves"},
       {"max_depth", {}, number(&Params::max_depth, 0, 1e6), "Most splits from root to leaf; 0 is no limit"},
-      {"max_leaves", {"max_leaf_nodes", "num_leaves"}, number(&Params::max_leaves, 0, 1e9),
+      {"max_leaves", {"max_leaf_nodes"}, number(&Params::max_leaves, 0, 1e9),
        "Most leaves in a tree; 0 is no limit"},
       {"grow_policy", {},
        choice(&Params::grow_policy, {{"depthwise", GrowPolicy::depthwise}, {"lossguide", GrowPolicy::leafwise}},

@@ -1,0 +1,59 @@
+// Splits on binned features, and the total order that makes every back end pick the same one.
+#pragma once
+
+#include "core/portable.h"
+
+namespace tussock {
+
+/// Where a split sends missing values. In a feature that has any, they have code 0.
+enum class Missing : std::uint32_t {
+  left,
+  right,
+  unseen,  ///< The node has none; they will follow the heavier child.
+};
+
+/// Real scores are never negative.
+constexpr float kNoScore = -1;
+
+/// Codes up to `bin` go left.
+struct Candidate {
+  float score = kNoScore;
+  std::uint32_t feature = 0;
+  Missing missing = Missing::unseen;
+  std::uint32_t bin = 0;
+
+  TUSSOCK_INLINE bool exists() const { return score >= 0; }
+};
+
+/// Missing values go left on a tie, so "present against missing" is always the split at bin 0.
+TUSSOCK_INLINE bool is_better(const Candidate& a, const Candidate& b) {
+  if (a.score != b.score) return a.score > b.score;
+  if (a.feature != b.feature) return a.feature < b.feature;
+  if (a.missing != b.missing) return a.missing < b.missing;
+  return a.bin < b.bin;
+}
+
+/// The codes that go left, as one range, so that the test is a single unsigned comparison.
+struct CodeRange {
+  std::uint32_t first;
+  std::uint32_t last;
+
+  TUSSOCK_INLINE bool contains(std::uint32_t code) const { return code - first <= last - first; }
+};
+
+/// A node as a back end grows it. Nodes may be in any order, with the root first and siblings adjacent.
+struct GrownNode {
+  std::uint32_t left = 0;  ///< 0 marks a leaf.
+  std::uint32_t feature = 0;
+  std::uint32_t bin = 0;
+  bool missing_left = false;
+  float value = 0;  ///< What the node adds to a score if it stays a leaf.
+  float cover = 0;
+  double gain = 0;
+
+  TUSSOCK_INLINE CodeRange left_codes(bool feature_has_missing) const {
+    return {feature_has_missing && !missing_left ? 1U : 0U, bin};
+  }
+};
+
+}  // namespace tussock

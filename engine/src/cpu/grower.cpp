@@ -1,0 +1,180 @@
+#include "cpu/grower.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include "cpu/gradients.h"
+#include "cpu/partition.h"
+#include "parallel/parallel.h"
+
+namespace tussock::cpu {
+namespace {
+
+constexpr std::size_t kShardsPerThread = 4;
+constexpr std::size_t kLeastShardRows = 2048;
+constexpr std::size_t kLeastParallelRows = 8192;
+constexpr std::size_t kNodesPerThread = 16;
+
+std::uint32_t shard_size(std::size_t rows, int threads) {
+  return threads == 1 ? rows : std::max(kLeastShardRows, ceil_divide(rows, kShardsPerThread * threads));
+}
+
+}  // namespace
+
+BinnedData::BinnedData(MatrixView features, const Cuts& feature_cuts, int threads)
+    : cuts(feature_cuts),
+      columns(features, cuts, threads),
+      panels(columns, cuts, threads),
+      all_rows(features.rows) {
+  std::iota(all_rows.data(), all_rows.data() + features.rows, 0);
+}
+
+Grower::Grower(const BinnedData& data, const GrowthSettings& settings, int threads, std::size_t memory_budget)
+    : data_(data),
+      settings_(settings),
+      threads_(threads),
+      shard_rows_(shard_size(data.columns.rows(), threads)),
+      shards_(ceil_divide<std::size_t>(data.columns.rows(), shard_rows_)),
+      finder_(settings, threads, memory_budget),
+      partition_scratch_(threads) {}
+
+void Grower::grow(std::span<const TreeRequest> requests) {
+  std::vector<OpenNode> roots = plant(requests);
+  for (OpenNode& root : roots) finder_.add_root(root);
+  finder_.run();
+  for (OpenNode& root : roots) offer(root);
+
+  while (!frontier_.empty()) {
+    split_next_nodes();
+    partition_families();
+    for (Family& family : families_) finder_.add_children(family.parent, family.left, family.right);
+    finder_.run();
+    for (Family& family : families_) {
+      offer(family.left);
+      offer(family.right);
+    }
+    families_.clear();
+  }
+}
+
+/// Quantises and samples each tree's rows, and returns the roots.
+std::vector<OpenNode> Grower::plant(std::span<const TreeRequest> requests) {
+  const std::uint32_t rows = data_.columns.rows();
+  trees_.resize(std::max(trees_.size(), requests.size()));
+  std::vector<OpenNode> roots;
+  for (const TreeRequest& request : requests) {
+    GrowingTree& tree = trees_[roots.size()];
+    tree.key = request.key;
+    tree.kind = {request.scale.wide, settings_.counts_rows()};
+    tree.rules = TreeRules(settings_, request.scale);
+    data_.panels.plan(settings_.features, tree.key, tree.plan);
+    tree.row_bins.ensure(std::size_t{rows} * tree.kind.words());
+    tree.rows.ensure(rows);
+    roots.push_back({.tree = &tree,
+                     .key = key_for(tree.key, Draw::root),
+                     .sums = {},
+                     .segments = std::vector<Segment>(shards_)});
+  }
+
+  std::vector<Sums> shard_sums(requests.size() * shards_);
+  parallel_for(shard_sums.size(), threads_, [&](std::size_t task, int) {
+    const TreeRequest& request = requests[task / shards_];
+    GrowingTree& tree = trees_[task / shards_];
+    const std::uint32_t begin = task % shards_ * shard_rows_;
+    shard_sums[task] =
+        quantize_rows({request.gradients, request.hessians, begin, std::min(rows, begin + shard_rows_)},
+                      tree.kind, make_quantizer(request.scale, key_for(tree.key, Draw::rounding)),
+                      settings_.rows, key_for(tree.key, Draw::rows), tree.row_bins.data(), &tree.rows[begin]);
+    const std::uint32_t* listed = settings_.rows.keeps_all() ? &data_.all_rows[begin] : &tree.rows[begin];
+    roots[task / shards_].segments[task % shards_] = {listed, begin,
+                                                      static_cast<std::uint32_t>(shard_sums[task].rows)};
+  });
+
+  for (std::size_t at = 0; at < roots.size(); ++at) {
+    OpenNode& root = roots[at];
+    root.sums = std::accumulate(&shard_sums[at * shards_], &shard_sums[at * shards_] + shards_, Sums());
+    if (!settings_.counts_rows()) root.sums.rows = 0;
+    root.tree->nodes = {root.tree->rules.leaf(root.sums)};
+  }
+  return roots;
+}
+
+bool Grower::splits_after(const OpenNode& a, const OpenNode& b) const {
+  return settings_.splits_before(b.gain, b.id, a.gain, a.id);
+}
+
+/// Puts the node on the frontier if its best split is worth making.
+void Grower::offer(OpenNode& node) {
+  if (node.best.candidate.exists())
+    node.gain = node.tree->rules.accepted_gain(node.best.left, node.sums, node.rows());
+  if (node.gain == 0) return finder_.release(node);
+  frontier_.push_back(std::move(node));
+  if (settings_.max_leaves != kUnlimited)
+    std::ranges::push_heap(frontier_, std::bind_front(&Grower::splits_after, this));
+}
+
+void Grower::split_next_nodes() {
+  // A lone thread goes depth first, which keeps few histograms and keeps them in cache. A team takes whole
+  // levels, up to a limit. Under max_leaves a tree's next node depends on the children of its last.
+  const bool ordered = settings_.max_leaves != kUnlimited;
+  const std::size_t batch = threads_ == 1 ? 1 : kNodesPerThread * threads_;
+  while (!frontier_.empty() && families_.size() < batch) {
+    if (ordered) {
+      const auto is_waiting = [&](const Family& family) {
+        return family.parent.tree == frontier_.front().tree;
+      };
+      if (std::ranges::any_of(families_, is_waiting)) return;
+      std::ranges::pop_heap(frontier_, std::bind_front(&Grower::splits_after, this));
+    }
+    OpenNode node = std::move(frontier_.back());
+    frontier_.pop_back();
+    split(std::move(node));
+  }
+}
+
+/// Records the split, and queues the children if one of them may split in turn.
+void Grower::split(OpenNode parent) {
+  GrowingTree& tree = *parent.tree;
+  const auto leaves = [&] { return (tree.nodes.size() + 1) / 2; };
+  if (leaves() >= settings_.max_leaves) return finder_.release(parent);
+
+  const auto child = [&](const Sums& sums, Draw side) {
+    tree.nodes.push_back(tree.rules.leaf(sums));
+    return OpenNode{&tree, static_cast<std::uint32_t>(tree.nodes.size() - 1), parent.depth + 1,
+                    key_for(parent.key, side), sums};
+  };
+  OpenNode left = child(parent.best.left, Draw::left_child);
+  OpenNode right = child(parent.sums - parent.best.left, Draw::right_child);
+  record_split(tree.nodes[parent.id], parent.best.candidate, left.sums.hessian > right.sums.hessian,
+               parent.gain, left.id);
+
+  const bool goes_on =
+      tree.rules.may_split(left.sums, left.depth) || tree.rules.may_split(right.sums, right.depth);
+  if (!goes_on || leaves() >= settings_.max_leaves) return finder_.release(parent);
+  left.segments.resize(shards_);
+  right.segments.resize(shards_);
+  families_.push_back({std::move(parent), std::move(left), std::move(right)});
+}
+
+void Grower::partition_families() {
+  std::size_t rows = 0;
+  for (const Family& family : families_) rows += family.parent.rows();
+  parallel_for(families_.size() * shards_, rows < kLeastParallelRows ? 1 : threads_,
+               [&](std::size_t task, int worker) {
+                 Family& family = families_[task % families_.size()];
+                 const std::size_t shard = task / families_.size();
+                 GrowingTree& tree = *family.parent.tree;
+                 const GrownNode& node = tree.nodes[family.parent.id];
+                 const Segment segment = family.parent.segments[shard];
+                 std::uint32_t* out = tree.rows.data() + segment.offset;
+                 partition_scratch_[worker].ensure(shard_rows_);
+                 const std::uint32_t left = partition_rows(
+                     data_.columns, node.feature, node.left_codes(data_.cuts[node.feature].has_missing),
+                     {segment.rows, segment.count}, out, partition_scratch_[worker].data());
+                 family.left.segments[shard] = {out, segment.offset, left};
+                 family.right.segments[shard] = {out + left, segment.offset + left, segment.count - left};
+               });
+}
+
+}  // namespace tussock::cpu

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "cpu/split_finder.h"
+
+namespace tussock::cpu {
+
+/// What every tree of a training run reads.
+struct BinnedData {
+  BinnedData(MatrixView features, const Cuts& feature_cuts, int threads);
+
+  const Cuts& cuts;
+  CodedColumns columns;
+  Panels panels;
+  Buffer<std::uint32_t> all_rows;  ///< 0, 1, 2, ...
+};
+
+struct TreeRequest {
+  std::uint64_t key;
+  Scale scale;
+  const float* gradients;
+  const float* hessians;
+};
+
+/// Grows boosted trees on a team of threads, which may be a team of one.
+class Grower {
+ public:
+  Grower(const BinnedData& data, const GrowthSettings& settings, int threads, std::size_t memory_budget);
+
+  /// Grows the trees together, so that a level of all of them is one batch of work.
+  void grow(std::span<const TreeRequest> requests);
+
+  /// A tree from the last call of grow(). Parents come before their children.
+  std::span<const GrownNode> nodes(std::size_t tree) const { return trees_[tree].nodes; }
+
+ private:
+  struct Family {
+    OpenNode parent;
+    OpenNode left;
+    OpenNode right;
+  };
+
+  std::vector<OpenNode> plant(std::span<const TreeRequest> requests);
+  bool splits_after(const OpenNode& a, const OpenNode& b) const;
+  void offer(OpenNode& node);
+  void split_next_nodes();
+  void split(OpenNode parent);
+  void partition_families();
+
+  const BinnedData& data_;
+  const GrowthSettings& settings_;
+  int threads_;
+  std::uint32_t shard_rows_;
+  std::uint32_t shards_;
+  SplitFinder finder_;
+  std::vector<GrowingTree> trees_;
+  /// Nodes with a split worth making: a heap under max_leaves, and otherwise a stack.
+  std::vector<OpenNode> frontier_;
+  std::vector<Family> families_;
+  std::vector<Buffer<std::uint32_t>> partition_scratch_;
+};
+
+}  // namespace tussock::cpu

@@ -1,0 +1,91 @@
+// The innermost loop of boosting: one load and one add to memory for each cell. It is scalar, because scatter
+// instructions are slower than that, and what matters is to keep the histograms in the first-level cache.
+#include "cpu/histogram.h"
+
+#include <array>
+#include <utility>
+
+namespace tussock::cpu {
+namespace {
+
+constexpr std::size_t kLookAhead = 24;   // Rows; about the time that main memory takes to answer.
+constexpr std::size_t kTileRows = 4096;  // Their codes stay in the second-level cache between passes.
+constexpr std::size_t kAdjacentPass = 16;
+constexpr std::size_t kScatteredPass = 8;  // Each feature's address takes a register.
+
+/// A bin as the compiler's vector type, so that adding it is one instruction on any baseline.
+template <int Words>
+struct Packed {
+  // NOLINTNEXTLINE(modernize-use-using): GCC ignores the attribute on an alias.
+  typedef std::int64_t Type __attribute__((vector_size(Words * sizeof(std::int64_t)), aligned(8), may_alias));
+};
+template <>
+struct Packed<1> {
+  using Type = std::int64_t;
+};
+
+struct Pass {
+  const FeatureGroup& group;
+  std::size_t first_feature;
+  const std::int64_t* row_bins;
+  std::span<const std::uint32_t> rows;
+  std::int64_t* raw;
+};
+
+/// With adjacent byte codes every offset is a constant.
+template <int Words, class Code, bool Adjacent, std::size_t Width>
+void add_rows(const Pass& pass) {
+  using Value = typename Packed<Words>::Type;
+  const std::size_t raw_stride = sizeof(Code) == 1 ? kByteRawStride : pass.group.raw_stride;
+  const std::size_t row_bytes = pass.group.row_bytes;
+  const auto* __restrict row_bins = reinterpret_cast<const Value*>(pass.row_bins);
+  auto* __restrict raw = reinterpret_cast<Value*>(pass.raw) + pass.first_feature * raw_stride;
+  const std::byte* columns[Width];
+  for (std::size_t at = 0; at < Width; ++at) columns[at] = pass.group.features[pass.first_feature + at].codes;
+
+  const std::uint32_t* end = pass.rows.data() + pass.rows.size();
+  for (const std::uint32_t* row = pass.rows.data(); row != end; ++row) {
+    __builtin_prefetch(columns[0] + row[kLookAhead] * row_bytes);
+    __builtin_prefetch(row_bins + row[kLookAhead]);
+    const std::size_t offset = *row * row_bytes;
+    const Value value = row_bins[*row];
+#pragma GCC unroll 32
+    for (std::size_t at = 0; at < Width; ++at) {
+      const std::byte* code = Adjacent ? columns[0] + offset + at : columns[at] + offset;
+      (raw + at * raw_stride)[*reinterpret_cast<const Code*>(code)] += value;
+    }
+  }
+}
+
+template <int Words, class Code, bool Adjacent, std::size_t... Less>
+void add_in_passes(Pass pass, std::index_sequence<Less...> /*widths*/) {
+  constexpr std::array kByWidth = {&add_rows<Words, Code, Adjacent, Less + 1>...};
+  const std::span<const std::uint32_t> rows = pass.rows;
+  const std::size_t features = pass.group.features.size();
+  const std::size_t width = ceil_divide(features, ceil_divide(features, kByWidth.size()));
+  for (std::size_t first = 0; first < rows.size(); first += kTileRows) {
+    pass.rows = rows.subspan(first, smaller(kTileRows, rows.size() - first));
+    for (pass.first_feature = 0; pass.first_feature < features; pass.first_feature += width) {
+      kByWidth[smaller(width, features - pass.first_feature) - 1](pass);
+    }
+  }
+}
+
+}  // namespace
+
+void add_to_histogram(const FeatureGroup& group, BinKind kind, const std::int64_t* row_bins,
+                      std::span<const std::uint32_t> rows, std::int64_t* raw) {
+  const Pass pass{group, 0, row_bins, rows, raw};
+  with_bin_type(kind, [&]<class BinType>(BinType) {
+    constexpr int kWords = BinType::kWords;
+    if (group.long_codes) {
+      add_in_passes<kWords, std::uint16_t, false>(pass, std::make_index_sequence<kScatteredPass / 2>());
+    } else if (kWords == 1 && group.adjacent) {
+      add_in_passes<1, std::uint8_t, true>(pass, std::make_index_sequence<kAdjacentPass>());
+    } else {
+      add_in_passes<kWords, std::uint8_t, false>(pass, std::make_index_sequence<kScatteredPass>());
+    }
+  });
+}
+
+}  // namespace tussock::cpu

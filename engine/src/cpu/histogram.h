@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/fixed_point.h"
+#include "cpu/panels.h"
+
+namespace tussock::cpu {
+
+/// Adds row_bins[row] to the row's slot of each feature in the group. `raw` has the group's features
+/// FeatureGroup::raw_stride slots apart. `rows` lies in a Buffer, since it is read ahead.
+void add_to_histogram(const FeatureGroup& group, BinKind kind, const std::int64_t* row_bins,
+                      std::span<const std::uint32_t> rows, std::int64_t* raw);
+
+}  // namespace tussock::cpu

@@ -1,0 +1,73 @@
+// The CPU's layout for building histograms.
+//
+// Codes are stored a second time, row by row, in panels of up to 32 features, so that one cache line serves
+// all of a row's updates. There they are not bin numbers but slots: a feature's bins are dealt to 8 lanes in
+// consecutive runs, and slot = step * 8 + lane. Running sums over the bins are then whole-vector additions,
+// with no shuffle, and a feature with few bins takes few steps.
+#pragma once
+
+#include <span>
+
+#include "core/sampling.h"
+#include "data/coded_columns.h"
+
+namespace tussock::cpu {
+
+constexpr std::uint32_t kLanes = 8;
+constexpr std::uint32_t kPanelFeatures = 32;
+
+/// Spare slots between features in a raw histogram, which keep equal slots in different cache sets.
+constexpr std::uint32_t kRawPadding = 8;
+constexpr std::uint32_t kByteRawStride = kMostByteBins + kRawPadding;
+
+inline std::uint32_t slot_of_bin(std::uint32_t bin, std::uint32_t slots) {
+  return bin % (slots / kLanes) * kLanes + bin / (slots / kLanes);
+}
+
+inline std::uint32_t bin_of_slot(std::uint32_t slot, std::uint32_t slots) {
+  return slot % kLanes * (slots / kLanes) + slot / kLanes;
+}
+
+struct PanelFeature {
+  std::uint32_t feature;
+  std::uint32_t slots;  ///< Its bins, rounded up to whole vectors of scores.
+  bool has_missing;
+  const std::byte* codes;      ///< Row 0's code.
+  std::uint32_t rank = 0;      ///< FeatureSampling::rank_in_tree().
+  std::size_t first_slot = 0;  ///< Its place in a stored histogram.
+};
+
+/// Features whose histograms are built in one pass over a node's rows.
+struct FeatureGroup {
+  std::span<const PanelFeature> features;
+  std::size_t row_bytes;   ///< From one row's code to the next row's.
+  std::size_t raw_stride;  ///< Slots from one feature to the next in a raw histogram.
+  bool long_codes;
+  bool adjacent;  ///< The features are the bytes of one panel, in order.
+};
+
+/// The features that one tree sees.
+struct HistogramPlan {
+  std::vector<PanelFeature> features;
+  std::vector<FeatureGroup> groups;
+  std::size_t slots = 0;
+};
+
+class Panels {
+ public:
+  /// Constant features are left out.
+  Panels(const CodedColumns& columns, const Cuts& cuts, int threads);
+
+  void plan(const FeatureSampling& sampling, std::uint64_t tree_key, HistogramPlan& plan) const;
+
+ private:
+  template <class Code>
+  void fill(const CodedColumns& columns, int threads);
+
+  std::vector<PanelFeature> features_;
+  bool long_codes_;
+  std::size_t row_bytes_ = 0;
+  Buffer<std::byte> bytes_;
+};
+
+}  // namespace tussock::cpu

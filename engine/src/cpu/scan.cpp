@@ -1,0 +1,121 @@
+// Histograms are stored as running sums over the bins, which subtract just as raw ones do. A feature goes
+// through every step while it is in the first-level cache.
+#include "cpu/scan.h"
+
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/scan.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tussock::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Moves `raw` into running sums. With `parent`, also writes the sibling's, which may overwrite the parent's.
+template <int Words>
+void accumulate_bins(std::int64_t* raw, std::size_t slots, std::int64_t* built, const std::int64_t* parent,
+                     std::int64_t* derived) {
+  constexpr std::size_t kStep = kLanes * Words;
+  const hn::CappedTag<std::int64_t, kLanes> words;
+  const std::size_t size = slots * Words;
+  HWY_ALIGN std::int64_t totals[kStep];
+  for (std::size_t part = 0; part < kStep; part += hn::Lanes(words)) {
+    auto even = hn::Zero(words);
+    auto odd = hn::Zero(words);
+    for (std::size_t at = part; at < size; at += 2 * kStep) {
+      even = hn::Add(even, hn::Load(words, raw + at));
+      odd = hn::Add(odd, hn::Load(words, raw + at + kStep));
+    }
+    hn::Store(hn::Add(even, odd), words, totals + part);
+  }
+  HWY_ALIGN std::int64_t earlier_lanes[kStep] = {};
+  for (std::size_t at = Words; at < kStep; ++at)
+    earlier_lanes[at] = earlier_lanes[at - Words] + totals[at - Words];
+
+  for (std::size_t part = 0; part < kStep; part += hn::Lanes(words)) {
+    auto running = hn::Load(words, earlier_lanes + part);
+    for (std::size_t at = part; at < size; at += kStep) {
+      running = hn::Add(running, hn::Load(words, raw + at));
+      hn::Store(hn::Zero(words), words, raw + at);
+      hn::Store(running, words, built + at);
+      if (parent != nullptr) hn::Store(hn::Sub(hn::Load(words, parent + at), running), words, derived + at);
+    }
+  }
+}
+
+/// The split at each slot that sends `running` less `withheld` left. Scores are compared by their bits, which
+/// order as they do and let the compiler vectorise the maximum.
+template <bool General, bool Withholds, class BinType>
+HWY_INLINE void score_slots(const BinType* HWY_RESTRICT running, BinType withheld,
+                            const PanelFeature& feature, Missing missing, ScanRules rules,
+                            std::int32_t* HWY_RESTRICT scores, ScanNode& node) {
+  const auto total = BinType::from(node.total);
+  const std::uint32_t slots = feature.slots & ~15U;  // Tells the compiler that no scalar tail is needed.
+  std::int32_t highest = std::numeric_limits<std::int32_t>::min();
+  for (std::size_t slot = 0; slot < slots; ++slot) {
+    BinType left;
+    for (int word = 0; word < BinType::kWords; ++word) {
+      left.words[word] = running[slot].words[word] - (Withholds ? withheld.words[word] : 0);
+    }
+    scores[slot] = same_bits<std::int32_t>(split_score<General>(left, total, rules));
+    highest = larger(highest, scores[slot]);
+  }
+  Candidate candidate{same_bits<float>(highest), feature.feature, missing, 0};
+  if (!candidate.exists() || !is_better(candidate, node.best.candidate)) return;
+
+  std::uint32_t lowest_bin = slots;
+  for (std::uint32_t slot = 0; slot < slots; ++slot) {
+    lowest_bin = smaller(lowest_bin, bin_of_slot(slot, slots) + (scores[slot] == highest ? 0 : slots));
+  }
+  candidate.bin = lowest_bin;
+  node.best = {candidate, running[slot_of_bin(lowest_bin, slots)].sums() - withheld.sums()};
+}
+
+template <bool General, class BinType>
+HWY_NOINLINE void score_feature(const std::int64_t* words, const PanelFeature& feature,
+                                const ScanRules& rules, std::int32_t* scores, ScanNode& node) {
+  const auto* running = reinterpret_cast<const BinType*>(words);
+  const bool has_missing = feature.has_missing && !running[0].is_empty();
+  score_slots<General, false>(running, {}, feature, has_missing ? Missing::left : Missing::unseen, rules,
+                              scores, node);
+  if (has_missing)
+    score_slots<General, true>(running, running[0], feature, Missing::right, rules, scores, node);
+}
+
+template <class BinType>
+void scan_as(ScanTask& task) {
+  constexpr int kWords = BinType::kWords;
+  const std::size_t stride = task.group.raw_stride * kWords;
+  auto* scores = reinterpret_cast<std::int32_t*>(task.scratch + 2 * stride);
+  const auto score = task.rules.general ? score_feature<true, BinType> : score_feature<false, BinType>;
+  for (std::size_t at = 0; at < task.group.features.size(); ++at) {
+    const PanelFeature& feature = task.group.features[at];
+    const std::size_t offset = feature.first_slot * kWords;
+    std::int64_t* built = task.built.stored != nullptr ? task.built.stored + offset : task.scratch;
+    std::int64_t* derived =
+        task.derived.stored != nullptr ? task.derived.stored + offset : task.scratch + stride;
+    const std::int64_t* parent = task.parent != nullptr ? task.parent + offset : nullptr;
+    accumulate_bins<kWords>(task.raw + at * stride, feature.slots, built, parent, derived);
+    if ((task.built.seen >> at & 1) != 0) score(built, feature, task.rules, scores, task.built);
+    if ((task.derived.seen >> at & 1) != 0) score(derived, feature, task.rules, scores, task.derived);
+  }
+}
+
+void scan_group(ScanTask& task) {
+  with_bin_type(task.kind, [&]<class BinType>(BinType) { scan_as<BinType>(task); });
+}
+
+}  // namespace tussock::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tussock::cpu {
+
+HWY_EXPORT(scan_group);
+
+void scan_group(ScanTask& task) { HWY_DYNAMIC_DISPATCH(scan_group)(task); }
+
+}  // namespace tussock::cpu
+#endif

@@ -1,0 +1,174 @@
+// Only the smaller of two siblings is built from its rows; the other is the parent less that. Sums are exact,
+// so how the work is divided, and which histograms are kept, changes the time and never the result.
+#include "cpu/split_finder.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "cpu/histogram.h"
+#include "parallel/parallel.h"
+
+namespace tussock::cpu {
+namespace {
+
+/// Work is counted in histogram updates. Below this much, waking threads costs more than they save.
+constexpr std::size_t kLeastParallelWork = 20'000;
+constexpr std::size_t kLeastPartWork = 30'000;
+constexpr std::size_t kTasksPerThread = 4;
+
+std::size_t raw_words(const FeatureGroup& group, BinKind kind) {
+  return group.features.size() * group.raw_stride * kind.words();
+}
+
+}  // namespace
+
+SplitFinder::SplitFinder(const GrowthSettings& settings, int threads, std::size_t memory_budget)
+    : sampling_(settings.features),
+      max_depth_(settings.max_depth),
+      unspent_words_(memory_budget / sizeof(std::int64_t)),
+      workers_(threads) {}
+
+bool SplitFinder::is_worth_storing(const OpenNode& node) const {
+  // Writing a histogram and reading it back costs about what building the larger child from its rows does
+  // when the node has half as many rows as a feature has bins.
+  const HistogramPlan& plan = node.tree->plan;
+  return node.depth + 1 < max_depth_ && node.may_split() &&
+         2 * plan.features.size() * node.rows() > plan.slots;
+}
+
+void SplitFinder::store_if_worthwhile(OpenNode& node) {
+  if (!is_worth_storing(node)) return;
+  if (!spare_histograms_.empty()) {
+    node.histogram = std::move(spare_histograms_.back());
+    spare_histograms_.pop_back();
+  }
+  const std::size_t words = node.tree->plan.slots * node.tree->kind.words();
+  if (node.histogram.size() >= words) return;
+  unspent_words_ += node.histogram.size();
+  node.histogram = words <= unspent_words_ ? Buffer<std::int64_t>(words) : Buffer<std::int64_t>();
+  unspent_words_ -= node.histogram.size();
+}
+
+void SplitFinder::release(OpenNode& node) {
+  if (node.histogram.size() > 0) spare_histograms_.push_back(std::exchange(node.histogram, {}));
+}
+
+void SplitFinder::add_root(OpenNode& root) {
+  if (!root.may_split()) return;
+  store_if_worthwhile(root);
+  jobs_.push_back({&root, nullptr, nullptr});
+}
+
+void SplitFinder::add_children(OpenNode& parent, OpenNode& left, OpenNode& right) {
+  const bool left_is_smaller = left.rows() <= right.rows();
+  OpenNode& small = left_is_smaller ? left : right;
+  OpenNode& large = left_is_smaller ? right : left;
+  if (parent.histogram.size() == 0 || !large.may_split()) {
+    release(parent);
+    add_root(small);
+    add_root(large);
+    return;
+  }
+  store_if_worthwhile(small);
+  large.histogram = std::exchange(parent.histogram, {});
+  jobs_.push_back({&small, &large, large.histogram.data()});
+}
+
+/// Returns the number of threads that the work is worth.
+int SplitFinder::plan_tasks() {
+  tasks_.clear();
+  parts_.clear();
+  std::size_t work = 0;
+  for (std::size_t job = 0; job < jobs_.size(); ++job) {
+    const OpenNode& node = *jobs_[job].built;
+    for (const FeatureGroup& group : node.tree->plan.groups) tasks_.push_back({job, &group});
+    work += node.rows() * node.tree->plan.features.size() + node.tree->plan.slots;
+  }
+  if (workers_.size() == 1 || work < kLeastParallelWork) return 1;
+
+  const std::size_t part_work = std::max(kLeastPartWork, work / (kTasksPerThread * workers_.size()));
+  for (std::size_t index = 0; index < tasks_.size(); ++index) {
+    Task& task = tasks_[index];
+    const OpenNode& node = *jobs_[task.job].built;
+    const std::size_t parts =
+        std::min(node.rows() * task.group->features.size() / part_work, node.segments.size());
+    if (parts < 2) continue;
+    task.first_part = parts_.size();
+    task.parts = parts;
+    for (std::size_t part = 0; part < parts; ++part) {
+      const std::size_t begin = part * node.segments.size() / parts;
+      parts_.push_back(
+          {index,
+           std::span(node.segments).subspan(begin, (part + 1) * node.segments.size() / parts - begin)});
+    }
+  }
+  part_histograms_.resize(std::max(part_histograms_.size(), parts_.size()));
+  return static_cast<int>(workers_.size());
+}
+
+void SplitFinder::build(const Task& task, std::span<const Segment> segments,
+                        Buffer<std::int64_t>& raw) const {
+  const GrowingTree& tree = *jobs_[task.job].built->tree;
+  raw.ensure(raw_words(*task.group, tree.kind));
+  for (const Segment& segment : segments) {
+    add_to_histogram(*task.group, tree.kind, tree.row_bins.data(), {segment.rows, segment.count}, raw.data());
+  }
+}
+
+ScanNode SplitFinder::scan_node(OpenNode& node, const FeatureGroup& group, const BestSplit& best) const {
+  std::uint32_t seen = node.may_split() ? ~0U : 0;
+  for (std::size_t at = 0; sampling_.varies_within_tree() && at < group.features.size(); ++at) {
+    if (!sampling_.node_sees(node.tree->key, node.depth, node.key, group.features[at].rank))
+      seen &= ~(1U << at);
+  }
+  return {node.sums, seen, is_worth_storing(node) ? node.histogram.data() : nullptr, best};
+}
+
+void SplitFinder::scan(const Task& task, Worker& worker) {
+  const Job& job = jobs_[task.job];
+  const GrowingTree& tree = *job.built->tree;
+  build(task, task.parts == 0 ? std::span(job.built->segments) : std::span<Segment>(), worker.raw);
+  for (std::size_t part = task.first_part; part < task.first_part + task.parts; ++part) {
+    std::int64_t* words = part_histograms_[part].data();
+    const std::size_t size = raw_words(*task.group, tree.kind);
+    std::transform(words, words + size, worker.raw.data(), worker.raw.data(), std::plus());
+    std::fill_n(words, size, 0);
+  }
+  worker.scratch.ensure(scan_scratch_words(*task.group, tree.kind));
+  BestSplit* best = &worker.best[2 * task.job];
+  ScanTask scan{
+      .group = *task.group,
+      .kind = tree.kind,
+      .rules = tree.rules.scan(),
+      .raw = worker.raw.data(),
+      .parent = job.parent,
+      .built = scan_node(*job.built, *task.group, best[0]),
+      .derived = job.derived != nullptr ? scan_node(*job.derived, *task.group, best[1]) : ScanNode(),
+      .scratch = worker.scratch.data()};
+  scan_group(scan);
+  best[0] = scan.built.best;
+  best[1] = scan.derived.best;
+}
+
+void SplitFinder::run() {
+  const int threads = plan_tasks();
+  for (Worker& worker : workers_) worker.best.assign(2 * jobs_.size(), {});
+  parallel_for(parts_.size(), threads, [&](std::size_t part, int) {
+    build(tasks_[parts_[part].task], parts_[part].segments, part_histograms_[part]);
+  });
+  parallel_for(tasks_.size(), threads,
+               [&](std::size_t task, int worker) { scan(tasks_[task], workers_[worker]); });
+
+  for (std::size_t at = 0; at < 2 * jobs_.size(); ++at) {
+    OpenNode* node = at % 2 == 0 ? jobs_[at / 2].built : jobs_[at / 2].derived;
+    if (node == nullptr) continue;
+    for (const Worker& worker : workers_) {
+      if (is_better(worker.best[at].candidate, node->best.candidate)) node->best = worker.best[at];
+    }
+    if (!is_worth_storing(*node)) release(*node);
+  }
+  jobs_.clear();
+}
+
+}  // namespace tussock::cpu

@@ -1,0 +1,164 @@
+#include "data/cuts.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/random.h"
+#include "fail.h"
+#include "parallel/parallel.h"
+
+namespace tussock {
+namespace {
+
+constexpr std::size_t kLeastSample = 1 << 17;
+constexpr std::size_t kSamplesPerBin = 16;
+constexpr std::size_t kFeaturesPerPass = 8;  // Half a cache line of a row-major matrix.
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+/// Maps floats to integers of the same order, and back. Sorting integers avoids NaN and subnormal pitfalls.
+std::int32_t flip_negative(std::int32_t bits) { return bits ^ ((bits >> 31) & 0x7fffffff); }
+std::int32_t sort_key(float value) { return flip_negative(same_bits<std::int32_t>(value + 0.0F)); }
+float key_value(std::int32_t key) { return same_bits<float>(flip_negative(key)); }
+
+/// Marks the features that have missing values, and refuses infinities.
+void survey(MatrixView features, const Schema& schema, int threads, Cuts& cuts) {
+  std::vector<std::vector<char>> missing(threads, std::vector<char>(features.columns));
+  const std::size_t block = ceil_divide<std::size_t>(1 << 16, features.columns);
+  parallel_blocks(features.rows, block, threads, [&](std::size_t begin, std::size_t end, int worker) {
+    for (std::size_t row = begin; row < end; ++row) {
+      int unusual = 0;
+      for (std::size_t column = 0; column < features.columns; ++column) {
+        unusual |= static_cast<int>(!(std::abs(features(row, column)) < kInfinity));
+      }
+      for (std::size_t column = 0; unusual != 0 && column < features.columns; ++column) {
+        if (std::isinf(features(row, column))) {
+          fail_data("row {}: feature \"{}\" is infinite; use NaN for a missing value", row + 1,
+                    schema.features[column].name);
+        }
+        if (is_missing(features(row, column))) missing[worker][column] = 1;
+      }
+    }
+  });
+  for (const std::vector<char>& seen : missing) {
+    for (std::size_t column = 0; column < features.columns; ++column)
+      cuts[column].has_missing |= seen[column] != 0;
+  }
+}
+
+/// Sort keys of the present values of `count` features from `first`, in one random row from each of
+/// `samples` equal stretches of the matrix.
+std::vector<std::vector<std::int32_t>> sample_keys(MatrixView features, std::size_t first, std::size_t count,
+                                                   std::size_t samples) {
+  std::vector<std::vector<std::int32_t>> keys(count, std::vector<std::int32_t>(samples));
+  std::vector<std::size_t> sizes(count);
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    std::size_t row = sample;
+    if (samples < features.rows) {
+      const std::size_t begin = sample * features.rows / samples;
+      row = begin + random_below(0, sample, (sample + 1) * features.rows / samples - begin);
+    }
+    for (std::size_t at = 0; at < count; ++at) {
+      const float value = features(row, first + at);
+      keys[at][sizes[at]] = sort_key(value);
+      sizes[at] += is_missing(value) ? 0 : 1;
+    }
+  }
+  for (std::size_t at = 0; at < count; ++at) keys[at].resize(sizes[at]);
+  return keys;
+}
+
+/// Sorts the keys, leaves one of each, and returns how often each occurred.
+std::vector<std::uint32_t> count_distinct(std::vector<std::int32_t>& keys) {
+  hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
+  std::vector<std::uint32_t> counts;
+  std::size_t run_start = 0;
+  for (std::size_t at = 1; at <= keys.size(); ++at) {
+    if (at < keys.size() && keys[at] == keys[run_start]) continue;
+    keys[counts.size()] = keys[run_start];
+    counts.push_back(at - run_start);
+    run_start = at;
+  }
+  keys.resize(counts.size());
+  return counts;
+}
+
+/// A value fills at most one bin however often it occurs, so its count is capped at the size of a bin, and
+/// the bins that this frees go to other values. Returns the sum of the capped counts.
+std::uint64_t cap_frequent_values(std::vector<std::uint32_t>& counts, std::uint32_t bins) {
+  std::uint32_t cap = ~0U;
+  for (;;) {
+    std::uint64_t total = 0;
+    std::uint32_t capped = 0;
+    for (const std::uint32_t count : counts) {
+      total += std::min(count, cap);
+      capped += count >= cap ? 1 : 0;
+    }
+    const std::uint64_t uncapped_total = total - std::uint64_t{capped} * cap;
+    const std::uint64_t bin_size =
+        capped < bins ? ceil_divide<std::uint64_t>(uncapped_total, bins - capped) : cap;
+    if (bin_size >= cap) {
+      for (std::uint32_t& count : counts) count = std::min(count, cap);
+      return total;
+    }
+    cap = bin_size;
+  }
+}
+
+/// Above `below` and not above `above`, even where they are adjacent floats.
+float threshold_between(float below, float above) {
+  const auto middle = static_cast<float>((double{below} + above) / 2);
+  return middle > below ? middle : above;
+}
+
+void place_thresholds(const std::vector<std::int32_t>& keys, std::vector<std::uint32_t>& counts,
+                      std::uint32_t bins, std::vector<float>& thresholds) {
+  std::uint64_t remaining = keys.size() > bins ? cap_frequent_values(counts, bins) : 0;
+  std::uint64_t filled = 0;
+  for (std::size_t at = 1; at < keys.size() && bins > 1; ++at) {
+    filled += counts[at - 1];
+    // The bin closes when taking the next value would leave it further from its share of what remains.
+    const bool is_full = (2 * filled + counts[at]) * bins > 2 * remaining;
+    if (!is_full && keys.size() - at >= bins) continue;
+    thresholds.push_back(threshold_between(key_value(keys[at - 1]), key_value(keys[at])));
+    remaining -= std::min(filled, remaining);
+    filled = 0;
+    --bins;
+  }
+}
+
+}  // namespace
+
+Cuts find_cuts(MatrixView features, const Schema& schema, std::uint32_t max_bin, int threads) {
+  Cuts cuts(features.columns);
+  survey(features, schema, threads, cuts);
+  const std::size_t samples = std::min(features.rows, std::max(kLeastSample, kSamplesPerBin * max_bin));
+  const std::uint32_t most_codes = max_bin <= kMostByteBins ? kMostByteBins : 1 << 16;
+  const std::size_t per_pass =
+      std::min(kFeaturesPerPass, ceil_divide<std::size_t>(features.columns, threads));
+  parallel_blocks(features.columns, per_pass, threads, [&](std::size_t begin, std::size_t end, int) {
+    auto sampled = sample_keys(features, begin, end - begin, samples);
+    for (std::size_t feature = begin; feature < end; ++feature) {
+      FeatureCuts& cut = cuts[feature];
+      const std::uint32_t bins = std::min(max_bin, most_codes - (cut.has_missing ? 1 : 0));
+      std::vector<std::int32_t> keys = std::move(sampled[feature - begin]);
+      std::vector<std::uint32_t> counts = count_distinct(keys);
+      if (keys.size() <= bins && samples < features.rows) {
+        // There may be room for every value, and the sample may have missed a rare one.
+        keys = std::move(sample_keys(features, feature, 1, features.rows).front());
+        counts = count_distinct(keys);
+      }
+      if (cut.has_missing && !keys.empty()) cut.thresholds.push_back(-kInfinity);
+      place_thresholds(keys, counts, bins, cut.thresholds);
+    }
+  });
+  return cuts;
+}
+
+bool needs_long_codes(const Cuts& cuts) {
+  return std::ranges::any_of(cuts, [](const FeatureCuts& cut) { return cut.bins() > kMostByteBins; });
+}
+
+}  // namespace tussock

@@ -1,0 +1,34 @@
+// Quantile cuts: where each feature's values are divided into bins.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tussock/matrix.h"
+#include "tussock/schema.h"
+
+namespace tussock {
+
+/// A value's code is the number of thresholds that are not above it, so codes up to b are exactly the values
+/// below thresholds[b]. In a feature with missing values the first threshold is minus infinity: NaN, which
+/// compares false, is then alone in code 0.
+struct FeatureCuts {
+  std::vector<float> thresholds;
+  bool has_missing = false;
+
+  std::uint32_t bins() const { return thresholds.size() + 1; }
+};
+
+using Cuts = std::vector<FeatureCuts>;
+
+constexpr std::uint32_t kMostByteBins = 256;
+
+/// A feature with at most `max_bin` distinct values gets a bin for each; otherwise bins hold about equal
+/// numbers of rows. The missing bin is extra, unless it would be the 257th or 65,537th. Thresholds lie
+/// midway between values. Throws a data Error that names the first infinite value.
+Cuts find_cuts(MatrixView features, const Schema& schema, std::uint32_t max_bin, int threads);
+
+/// True if some feature's codes do not fit a byte.
+bool needs_long_codes(const Cuts& cuts);
+
+}  // namespace tussock

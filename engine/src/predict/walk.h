@@ -1,0 +1,59 @@
+// One step down a tree, and the links. Compiled for the host and for devices.
+#pragma once
+
+#include "core/losses.h"
+#include "tussock/tree.h"
+
+namespace tussock {
+
+/// For a numeric split. It has no branch, since the outcome is as good as random.
+TUSSOCK_INLINE bool goes_left(const Node& node, float value) {
+  return (static_cast<int>(value < node.value) |
+          (static_cast<int>(is_missing(value)) & static_cast<int>(node.missing_left()))) != 0;
+}
+
+/// For a categorical split whose sorted `set` has `size` members.
+TUSSOCK_INLINE bool category_goes_left(const Node& node, const std::uint32_t* set, std::size_t size,
+                                       float value) {
+  if (is_missing(value)) return node.missing_left();
+  std::size_t low = 0;
+  for (std::size_t high = size; low < high;) {
+    const std::size_t middle = (low + high) / 2;
+    if (static_cast<float>(set[middle]) < value) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low == size || static_cast<float>(set[low]) != value;
+}
+
+/// The number of values that apply_link() leaves for each row.
+TUSSOCK_INLINE std::size_t linked_outputs(Link link, std::size_t outputs) {
+  return link == Link::logistic ? 2 : outputs;
+}
+
+/// Turns the summed leaves of `Rows` adjacent rows into predictions, in place. Output k is at k * stride.
+template <int Rows>
+TUSSOCK_INLINE void apply_link(Link link, float* scores, std::size_t stride, int outputs, std::size_t trees) {
+  switch (link) {
+    case Link::identity:
+      break;
+    case Link::logistic:
+      for (int row = 0; row < Rows; ++row) {
+        scores[stride + row] = sigmoid(scores[row]);
+        scores[row] = sigmoid(-scores[row]);
+      }
+      break;
+    case Link::softmax:
+      softmax<Rows>(scores, scores, stride, outputs);
+      break;
+    case Link::average:
+      for (int k = 0; k < outputs; ++k) {
+        for (int row = 0; row < Rows; ++row) scores[k * stride + row] /= static_cast<float>(trees);
+      }
+      break;
+  }
+}
+
+}  // namespace tussock

@@ -1,0 +1,61 @@
+// The seam between what to compute and where. Parameters, labels, cuts, early stopping and the model are
+// handled once, above it. A back end owns the binned rows, scores and gradients, and is asked for a whole
+// round at a time, so a GPU need not return to the host in between. Everything that a round derives from
+// rows (peaks, histograms, row counts, metrics) is an integer maximum or sum, which processes that each hold
+// some of the rows can combine exactly.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/exact_sum.h"
+#include "core/growth.h"
+#include "core/metric_terms.h"
+#include "data/cuts.h"
+#include "tussock/train.h"
+
+namespace tussock {
+
+/// Checked inputs: labels are encoded, class weights are applied, and no weight is zero.
+struct BoostingJob {
+  Dataset data;
+  std::vector<Dataset> validation;
+  Cuts cuts;
+  Loss loss;
+  std::vector<float> base_scores;  ///< One for each output; a round grows that many trees.
+  MetricTerm metric;
+  GrowthSettings growth;
+  int threads;
+
+  std::size_t outputs() const { return base_scores.size(); }
+  std::uint64_t key_of_tree(int round, std::size_t output) const {
+    return tree_key(growth.seed, round * outputs() + output);
+  }
+};
+
+struct Round {
+  std::vector<Tree> trees;  ///< One for each output; none if has_diverged() held for any of them.
+  /// For each validation set, the sum of weight * metric_term() after this round.
+  std::vector<ExactSum> metric_sums;
+};
+
+class BoostingSession {
+ public:
+  virtual ~BoostingSession() = default;
+  /// Computes gradients, grows the trees, and adds them to the training and validation scores.
+  /// Rounds are asked for in order, from 0.
+  virtual Round grow_round(int round) = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  /// The job outlives the session.
+  virtual std::unique_ptr<BoostingSession> start_boosting(const BoostingJob& job) const = 0;
+  virtual Matrix predict(const Ensemble& ensemble, MatrixView features, int threads) const = 0;
+};
+
+/// Puts grown nodes in the model's order, with thresholds in place of bins.
+Tree assemble_tree(std::span<const GrownNode> grown, const Cuts& cuts, std::uint32_t output);
+
+}  // namespace tussock

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+
+#include "tussock/train.h"
+
+namespace tussock {
+
+/// What the caller asked to learn, checked and in the form that every learner wants: features are named,
+/// class labels are positions, class weights are part of the row weights, and rows of weight 0 are gone.
+/// It borrows the caller's arrays wherever they need no change.
+class Problem {
+ public:
+  Problem(const Dataset& data, const Params& params, const TrainOptions& options);
+  Problem(const Problem&) = delete;
+  Problem& operator=(const Problem&) = delete;
+  ~Problem() = default;
+
+  const Schema& schema() const { return schema_; }
+  std::size_t classes() const { return schema_.classes.size(); }
+  const Dataset& training() const { return training_; }
+  const std::vector<Dataset>& validation() const { return validation_; }
+
+ private:
+  std::span<float> keep(std::vector<float> values);
+  Dataset without_weightless_rows(const Dataset& data);
+  void name_features();
+  void encode_labels(Objective objective);
+  void apply_class_weights(const Params& params);
+
+  Schema schema_;
+  Dataset training_;
+  std::vector<Dataset> validation_;
+  std::deque<std::vector<float>> storage_;
+};
+
+/// The sum of the rows' weights, which are 1 if absent.
+double total_weight(const Dataset& data);
+
+/// The sum of the weights in each class.
+std::vector<double> class_totals(const Dataset& data, std::size_t classes);
+
+}  // namespace tussock

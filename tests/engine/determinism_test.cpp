@@ -1,0 +1,79 @@
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "support/backend_suite.h"
+#include "support/random_jobs.h"
+
+namespace tussock::testing {
+namespace {
+
+INSTANTIATE_TEST_SUITE_P(Cpu, OnBackend, ::testing::Values(+[] { return std::shared_ptr<const Backend>(); }));
+
+TEST(Determinism, ThreadCountDoesNotChangeAByte) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    const RandomJob job = random_boosting_job(seed, 9000);
+    const std::string expected = outcome_of(job, 1);
+    for (const int threads : {2, 7})
+      EXPECT_TRUE(outcome_of(job, threads) == expected) << "seed " << seed << ", " << threads;
+  }
+}
+
+TEST(Determinism, SimdTargetDoesNotChangeAByte) {
+  for (unsigned seed = 100; seed < 160; ++seed) {
+    const RandomJob job = random_boosting_job(seed, 1500);
+    const std::string expected = outcome_of(job, 1);
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_TRUE(outcome_of(job, 1) == expected) << "seed " << seed << ", " << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+TEST(Determinism, MemoryLayoutOfTheInputDoesNotChangeAByte) {
+  const Rows rows = make_rows({.missing = 0.1});
+  const Matrix& wide = rows.features;
+  std::vector<float> by_column(wide.values.size());
+  for (std::size_t at = 0; at < by_column.size(); ++at) by_column[at] = wide(at % wide.rows, at / wide.rows);
+  const MatrixView view{by_column.data(), wide.rows, wide.columns, 1, wide.rows};
+  const Model model = train(rows, {.n_estimators = 5});
+  EXPECT_EQ(train({view, rows.labels}, {.n_estimators = 5}).serialize(ModelFormat::json),
+            model.serialize(ModelFormat::json));
+  EXPECT_EQ(model.predict(view).values, model.predict(wide).values);
+}
+
+TEST(Determinism, ManyThreadsMayTrainAndPredictAtOnce) {
+  const Rows rows = make_rows({.rows = 2000, .classes = 3});
+  const Params params{.n_estimators = 4, .threads = 2};
+  const Model shared = train(rows, params);
+  const Matrix expected = shared.predict(rows.features);
+  std::vector<std::jthread> threads;
+  threads.reserve(4);
+  for (int thread = 0; thread < 4; ++thread) {
+    threads.emplace_back([&] {
+      EXPECT_EQ(shared.predict(rows.features).values, expected.values);
+      EXPECT_EQ(train(rows, params).predict(rows.features).values, expected.values);
+    });
+  }
+}
+
+TEST(Determinism, AForkedChildCanTrain) {
+  const Rows rows = make_rows({.rows = 3000, .classes = 4});
+  const Params params{.n_estimators = 3, .threads = 2};
+  const std::string expected = train(rows, params).serialize(ModelFormat::binary);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(train(rows, params).serialize(ModelFormat::binary) == expected ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+}  // namespace
+}  // namespace tussock::testing

@@ -1,0 +1,23 @@
+// Seeded training jobs that between them use every option, at awkward sizes.
+#pragma once
+
+#include "support/synthetic.h"
+
+namespace tussock::testing {
+
+struct RandomJob {
+  Rows rows;
+  Rows validation;
+  Params params;
+  int classes;
+
+  TrainOptions options() const { return {.schema = numbered_classes(classes), .validation = {validation}}; }
+};
+
+/// `most_rows` bounds the cost.
+RandomJob random_boosting_job(unsigned seed, std::size_t most_rows);
+
+/// The model's bytes, then those of its validation curve and predictions.
+std::string outcome_of(const RandomJob& job, int threads, const Backend* backend = nullptr);
+
+}  // namespace tussock::testing
