@@ -134,8 +134,8 @@ TEST(Newton, TheContrastFormIsTheTextbookGain) {
     const double lambda = draw(random);
     const double parent = std::pow(gl + gr, 2) / (hl + hr + lambda);
     const double textbook = gl * gl / (hl + lambda) + gr * gr / (hr + lambda) - parent;
-    EXPECT_NEAR((contrast_score(gl, hl, gr, hr, lambda) - lambda * parent) / (hl + hr + 2 * lambda), textbook,
-                1e-4);
+    EXPECT_NEAR((contrast_score<float>(gl, hl, gr, hr, lambda) - lambda * parent) / (hl + hr + 2 * lambda),
+                textbook, 1e-4);
   }
 }
 

@@ -46,18 +46,39 @@ TEST(Reference, AgreesOnLongCodes) {
   EXPECT_LT(largest_difference(rows, 0, {.n_estimators = 3, .max_depth = 4, .max_bin = 1000}), 1e-5);
 }
 
-TEST(Reference, AgreesWithAnOutlierOfABillion) {
+Rows rows_with_an_outlier() {
   Rows rows = make_rows({.rows = 1000, .columns = 4});
   rows.labels[17] = 1e9;
+  return rows;
+}
+
+TEST(Reference, AgreesWithAnOutlierOfABillion) {
   for (const double lambda : {0.0, 1.0}) {
     const Params params{.n_estimators = 20,
                         .learning_rate = 0.3,
                         .max_depth = 4,
                         .max_bin = 32,
                         .reg_lambda = lambda,
-                        .base_score = {}};
-    EXPECT_LT(largest_difference(rows, 0, params), 1e-3) << "lambda " << lambda;
+                        .base_score = 0};
+    EXPECT_LT(largest_difference(rows_with_an_outlier(), 0, params), 1e-3) << "lambda " << lambda;
   }
+}
+
+// The mean of these targets is a million, where float32 scores are 0.06 apart, so single rows cannot agree.
+TEST(Reference, FitsTheOrdinaryRowsAsWellWhenAnOutlierSetsTheBaseScore) {
+  const Rows rows = rows_with_an_outlier();
+  const Params params{
+      .n_estimators = 120, .learning_rate = 0.5, .max_depth = 4, .max_bin = 32, .reg_lambda = 0};
+  const Matrix ours = train(rows, params).predict(rows.features);
+  const auto reference = reference_scores(rows, 0, params);
+  double our_error = 0;
+  double reference_error = 0;
+  for (std::size_t row = 0; row < ours.rows; ++row) {
+    if (rows.labels[row] > 1e8) continue;
+    our_error += std::abs(ours(row, 0) - rows.labels[row]);
+    reference_error += std::abs(reference[row][0] - rows.labels[row]);
+  }
+  EXPECT_NEAR(our_error / reference_error, 1, 0.05);
 }
 
 TEST(Reference, AgreesWithWeightsAcrossTwelveDecades) {

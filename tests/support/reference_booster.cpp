@@ -110,6 +110,8 @@ std::vector<std::vector<double>> reference_scores(const Rows& rows, int classes,
                                   : std::log(sum / total + 1e-6));
   }
 
+  if (params.base_score) base.assign(outputs, *params.base_score);
+
   const Cuts cuts = find_cuts(rows.features, {}, params.max_bin, 1);
   std::vector<std::vector<double>> scores(count, base);
   std::vector<double> leaf_values(count);

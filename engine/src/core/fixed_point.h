@@ -35,6 +35,9 @@ struct Bin {
   static constexpr bool kCounted = Counted;
   static constexpr int kWords = (Wide ? 2 : 1) * (Counted ? 2 : 1);
   using Integer = std::conditional_t<Wide, std::int64_t, std::int32_t>;
+  /// What splits are scored in. Bins are wide when a few rows dwarf the rest, and then candidates differ by
+  /// less than a float can tell.
+  using Real = std::conditional_t<Wide, double, float>;
 
   std::int64_t words[kWords];
 
@@ -58,8 +61,8 @@ struct Bin {
   TUSSOCK_INLINE bool is_empty() const { return (gradient() | hessian() | rows()) == 0; }
 
   /// One of this bin's sums as a number of steps.
-  static TUSSOCK_INLINE float in_steps(Integer sum) {
-    return Wide ? static_cast<float>(sum) * 0x1p-31F : static_cast<float>(sum);
+  static TUSSOCK_INLINE Real in_steps(Integer sum) {
+    return Wide ? static_cast<Real>(sum) * 0x1p-31F : static_cast<Real>(sum);
   }
 };
 

@@ -1,5 +1,5 @@
 // The per-node decisions of boosting: whether a node may split, whether its best split is worth making, and
-// what a leaf is worth. They run once a node, in double; the per-bin work is in newton.h, in float.
+// what a leaf is worth. They run once a node, in double; the per-bin work is in newton.h.
 #pragma once
 
 #include "core/newton.h"
@@ -50,11 +50,13 @@ class TreeRules {
     constexpr double kLargestWeight = 0x1p90;
     const double weight_step = power_of_two(scale.hessian_exponent - scale.gradient_exponent);
     value_step_ = weight_step * settings.learning_rate;
-    penalties_ = {settings.lambda / hessian_step_, settings.alpha * power_of_two(scale.gradient_exponent),
-                  settings.max_delta_step > 0 ? settings.max_delta_step / weight_step : kLargestWeight};
-    scan_.penalties = {static_cast<float>(smaller(penalties_.lambda, kLargestPenalty)),
-                       static_cast<float>(smaller(penalties_.alpha, kLargestPenalty)),
-                       static_cast<float>(smaller(penalties_.largest_weight, kLargestWeight))};
+    const Penalties<double> exact = {
+        settings.lambda / hessian_step_, settings.alpha * power_of_two(scale.gradient_exponent),
+        settings.max_delta_step > 0 ? settings.max_delta_step / weight_step : kLargestWeight};
+    scan_.exact_penalties = exact;
+    scan_.float_penalties = {static_cast<float>(smaller(exact.lambda, kLargestPenalty)),
+                             static_cast<float>(smaller(exact.alpha, kLargestPenalty)),
+                             static_cast<float>(smaller(exact.largest_weight, kLargestWeight))};
     scan_.general = settings.alpha > 0 || settings.max_delta_step > 0;
     scan_.least_rows = settings.counts_rows() ? settings.min_samples_leaf : 0;
     // No H reaches 2^31 steps, so no split leaves 2^30 on both sides.
@@ -88,10 +90,10 @@ class TreeRules {
  private:
   TUSSOCK_INLINE double steps(std::int64_t sum) const { return static_cast<double>(sum) * unit_; }
   TUSSOCK_INLINE double weight(const Sums& sums) const {
-    return weight_size(steps(sums.gradient), steps(sums.hessian), penalties_);
+    return weight_size(steps(sums.gradient), steps(sums.hessian), scan_.exact_penalties);
   }
   TUSSOCK_INLINE double score(const Sums& sums) const {
-    return leaf_score(steps(sums.gradient), steps(sums.hessian), penalties_);
+    return leaf_score(steps(sums.gradient), steps(sums.hessian), scan_.exact_penalties);
   }
 
   /// A gain that rounding alone could give a pure node. Rounding adds a variance of at most 1/4 to each
@@ -99,7 +101,7 @@ class TreeRules {
   /// The second term is the same allowance for the 24 bits in which g and h were computed.
   TUSSOCK_INLINE double rounding_gain(const Sums& total, std::uint32_t rows) const {
     const double variance = 0.25 * unit_ * unit_ * (1 + weight(total) * weight(total)) * rows;
-    return 32 * variance / (steps(total.hessian) + penalties_.lambda) + 0x1p-44 * score(total);
+    return 32 * variance / (steps(total.hessian) + scan_.exact_penalties.lambda) + 0x1p-44 * score(total);
   }
 
   std::uint32_t max_depth_;
@@ -108,7 +110,6 @@ class TreeRules {
   double gain_step_;
   double value_step_;
   double gamma_;
-  Penalties<double> penalties_;
   ScanRules scan_;
 };
 

@@ -39,25 +39,31 @@ TUSSOCK_INLINE Real leaf_score(Real gradient, Real hessian, const Penalties<Real
 /// With a = HL + lambda and b = HR + lambda,
 ///   gain * (a + b) = (GL * b - GR * a)^2 / (a * b) - lambda * G^2 / (H + lambda),
 /// and only the first term depends on the split. Dividing before squaring keeps it in range.
-TUSSOCK_INLINE float contrast_score(float left_gradient, float left_hessian, float right_gradient,
-                                    float right_hessian, float lambda) {
-  const float a = left_hessian + lambda;
-  const float b = right_hessian + lambda;
-  const float contrast = left_gradient * b - right_gradient * a;
+template <class Real>
+TUSSOCK_INLINE Real contrast_score(Real left_gradient, Real left_hessian, Real right_gradient,
+                                   Real right_hessian, Real lambda) {
+  const Real a = left_hessian + lambda;
+  const Real b = right_hessian + lambda;
+  const Real contrast = left_gradient * b - right_gradient * a;
   return contrast * (contrast / (a * b));
 }
 
 /// What scoring a candidate needs: penalties in steps, and limits in the units of the bins.
 struct ScanRules {
-  Penalties<float> penalties;
+  Penalties<double> exact_penalties;
+  Penalties<float> float_penalties;
   std::int64_t least_hessian;
   std::int64_t least_rows;
   bool general;  ///< Weights are shrunk or clipped, so contrast_score() does not apply.
+
+  TUSSOCK_INLINE const Penalties<double>& penalties_for(double /*sum*/) const { return exact_penalties; }
+  TUSSOCK_INLINE const Penalties<float>& penalties_for(float /*sum*/) const { return float_penalties; }
 };
 
-/// The score of sending `left` of a node's `total` left, or kNoScore if a child would be too small.
+/// The Candidate::score of sending `left` of a node's `total` left; kNoScore if a child would be too small.
 template <bool General, class BinType>
-TUSSOCK_INLINE float split_score(const BinType& left, const BinType& total, const ScanRules& rules) {
+TUSSOCK_INLINE typename BinType::Integer split_score(const BinType& left, const BinType& total,
+                                                     const ScanRules& rules) {
   using Integer = typename BinType::Integer;
   const Integer right_hessian = total.hessian() - left.hessian();
   bool allowed = smaller(left.hessian(), right_hessian) >= static_cast<Integer>(rules.least_hessian);
@@ -65,13 +71,14 @@ TUSSOCK_INLINE float split_score(const BinType& left, const BinType& total, cons
     allowed &=
         smaller<Integer>(left.rows(), total.rows() - left.rows()) >= static_cast<Integer>(rules.least_rows);
   }
-  const float gl = BinType::in_steps(left.gradient());
-  const float hl = BinType::in_steps(left.hessian());
-  const float gr = BinType::in_steps(total.gradient() - left.gradient());
-  const float hr = BinType::in_steps(right_hessian);
-  const float score = General ? leaf_score(gl, hl, rules.penalties) + leaf_score(gr, hr, rules.penalties)
-                              : contrast_score(gl, hl, gr, hr, rules.penalties.lambda);
-  return allowed ? score : kNoScore;
+  const auto gl = BinType::in_steps(left.gradient());
+  const auto hl = BinType::in_steps(left.hessian());
+  const auto gr = BinType::in_steps(total.gradient() - left.gradient());
+  const auto hr = BinType::in_steps(right_hessian);
+  const auto& penalties = rules.penalties_for(gl);
+  const auto score = General ? leaf_score(gl, hl, penalties) + leaf_score(gr, hr, penalties)
+                             : contrast_score(gl, hl, gr, hr, penalties.lambda);
+  return allowed ? same_bits<Integer>(score) : kNoScore;
 }
 
 }  // namespace tussock

@@ -12,12 +12,12 @@ enum class Missing : std::uint32_t {
   unseen,  ///< The node has none; they will follow the heavier child.
 };
 
-/// Real scores are never negative.
-constexpr float kNoScore = -1;
+/// Scores are never negative, so they are compared by their bit patterns, as integers of the same size.
+constexpr int kNoScore = -1;
 
 /// Codes up to `bin` go left.
 struct Candidate {
-  float score = kNoScore;
+  std::int64_t score = kNoScore;
   std::uint32_t feature = 0;
   Missing missing = Missing::unseen;
   std::uint32_t bin = 0;

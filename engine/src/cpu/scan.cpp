@@ -2,8 +2,6 @@
 // through every step while it is in the first-level cache.
 #include "cpu/scan.h"
 
-#include <limits>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/scan.cpp"
 #include <hwy/foreach_target.h>
@@ -45,24 +43,23 @@ void accumulate_bins(std::int64_t* raw, std::size_t slots, std::int64_t* built, 
   }
 }
 
-/// The split at each slot that sends `running` less `withheld` left. Scores are compared by their bits, which
-/// order as they do and let the compiler vectorise the maximum.
+/// Scores the split at each slot, which sends `running` less `withheld` left, and keeps the best.
 template <bool General, bool Withholds, class BinType>
 HWY_INLINE void score_slots(const BinType* HWY_RESTRICT running, BinType withheld,
                             const PanelFeature& feature, Missing missing, ScanRules rules,
-                            std::int32_t* HWY_RESTRICT scores, ScanNode& node) {
+                            typename BinType::Integer* HWY_RESTRICT scores, ScanNode& node) {
   const auto total = BinType::from(node.total);
   const std::uint32_t slots = feature.slots & ~15U;  // Tells the compiler that no scalar tail is needed.
-  std::int32_t highest = std::numeric_limits<std::int32_t>::min();
+  typename BinType::Integer highest = kNoScore;
   for (std::size_t slot = 0; slot < slots; ++slot) {
     BinType left;
     for (int word = 0; word < BinType::kWords; ++word) {
       left.words[word] = running[slot].words[word] - (Withholds ? withheld.words[word] : 0);
     }
-    scores[slot] = same_bits<std::int32_t>(split_score<General>(left, total, rules));
+    scores[slot] = split_score<General>(left, total, rules);
     highest = larger(highest, scores[slot]);
   }
-  Candidate candidate{same_bits<float>(highest), feature.feature, missing, 0};
+  Candidate candidate{highest, feature.feature, missing, 0};
   if (!candidate.exists() || !is_better(candidate, node.best.candidate)) return;
 
   std::uint32_t lowest_bin = slots;
@@ -75,7 +72,7 @@ HWY_INLINE void score_slots(const BinType* HWY_RESTRICT running, BinType withhel
 
 template <bool General, class BinType>
 HWY_NOINLINE void score_feature(const std::int64_t* words, const PanelFeature& feature,
-                                const ScanRules& rules, std::int32_t* scores, ScanNode& node) {
+                                const ScanRules& rules, typename BinType::Integer* scores, ScanNode& node) {
   const auto* running = reinterpret_cast<const BinType*>(words);
   const bool has_missing = feature.has_missing && !running[0].is_empty();
   score_slots<General, false>(running, {}, feature, has_missing ? Missing::left : Missing::unseen, rules,
@@ -88,7 +85,7 @@ template <class BinType>
 void scan_as(ScanTask& task) {
   constexpr int kWords = BinType::kWords;
   const std::size_t stride = task.group.raw_stride * kWords;
-  auto* scores = reinterpret_cast<std::int32_t*>(task.scratch + 2 * stride);
+  auto* scores = reinterpret_cast<typename BinType::Integer*>(task.scratch + 2 * stride);
   const auto score = task.rules.general ? score_feature<true, BinType> : score_feature<false, BinType>;
   for (std::size_t at = 0; at < task.group.features.size(); ++at) {
     const PanelFeature& feature = task.group.features[at];
