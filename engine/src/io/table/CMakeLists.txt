@@ -4,6 +4,7 @@ target_sources(tussock_engine PRIVATE
   column_roles.cpp
   csv_writer.cpp
   dictionary.cpp
+  header.cpp
   layout.cpp
   read_plan.cpp
   read_rows.cpp

@@ -36,6 +36,15 @@ std::string_view take_digits(std::string_view& text) {
   return digits;
 }
 
+/// Removes the sign, and returns whether it was a minus. Ledgers write -5 as (5) or 5-.
+bool take_sign(std::string_view& text) {
+  if (remove_prefix(text, "+")) return false;
+  if (remove_prefix(text, "-") || remove_prefix(text, "\u2212")) return true;
+  const bool negative = text.ends_with('-') || (text.ends_with(')') && remove_prefix(text, "("));
+  if (negative) text.remove_suffix(1);
+  return negative;
+}
+
 /// The whole of `text` as a number in C's spelling.
 std::optional<double> parse_plain(std::string_view text) {
   double value = 0;
@@ -128,8 +137,7 @@ std::optional<double> parse_number(std::string_view cell, char decimal) {
   if (is_missing_text(cell) || is_any_of(cell, {"na", "none", "nil", "-", "--", "."})) {
     return std::numeric_limits<double>::quiet_NaN();
   }
-  const bool negative = remove_prefix(cell, "-") || remove_prefix(cell, "\u2212");
-  if (!negative) remove_prefix(cell, "+");
+  const bool negative = take_sign(cell);
   const std::optional<double> magnitude = parse_magnitude(cell, decimal);
   return magnitude && negative ? -*magnitude : magnitude;
 }

@@ -44,8 +44,8 @@ Sample split_rows(std::string_view text, Dialect dialect, std::size_t first_line
 struct Likeness {
   bool regular = false;  ///< Most rows have the same number of cells.
   bool clean = false;    ///< In most of those, no bare text holds another separator.
-  std::size_t numbers_in_a_row = 0;
   std::size_t usual_rows = 0;
+  std::size_t numbers_in_a_row = 0;
   std::ptrdiff_t minus_texts = 0;
 
   auto operator<=>(const Likeness&) const = default;
