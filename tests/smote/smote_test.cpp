@@ -62,6 +62,7 @@ TEST(Smote, PutsEachRowUniformlyBetweenItsSourceAndOneOfItsKNearest) {
     };
     const auto length = [](std::pair<double, double> step) { return std::hypot(step.first, step.second); };
     std::vector<std::pair<double, double>> steps;
+    steps.reserve(kSmall);
     for (std::size_t other = 0; other < kSmall; ++other)
       steps.push_back(from_source(data.features.row(other)));
     std::ranges::sort(steps, {}, length);

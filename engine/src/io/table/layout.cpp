@@ -106,7 +106,7 @@ Layout find_layout(const Source& source, const TableOptions& options) {
           .has_header = has_header,
           .starts_with_index = has_header && heading.names.front().text.empty(),
           .columns = column_names(source, heading),
-          .preamble = {text.data(), heading.top->start.position()},
+          .preamble = {text.begin(), heading.top->start.position()},
           .body = {body.position(), text.end()},
           .body_line = body.line(),
           .notes = heading_notes(source, sample, heading)};

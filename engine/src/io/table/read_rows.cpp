@@ -79,7 +79,7 @@ class RowReader {
   void read_chunk(std::size_t index, int worker) {
     const Chunk& chunk = chunks_[index];
     workers_[index] = worker;
-    Scanner scanner({chunk.text.data(), layout_.body.end()}, layout_.dialect, chunk.first_line);
+    Scanner scanner({chunk.text.begin(), layout_.body.end()}, layout_.dialect, chunk.first_line);
     std::size_t expected_line = 0;
     for (std::size_t row = chunk.first_row; row < chunk.first_row + chunk.rows; ++row) {
       scanner.find_row(targets_.size());
