@@ -1,0 +1,21 @@
+add_library(tussock_features STATIC
+  src/names.cpp
+  src/overlap.cpp
+  src/read/clock.cpp
+  src/read/folder.cpp
+  src/read/log.cpp
+  src/read/log_file.cpp
+  src/read/recordings.cpp
+  src/statistics.cpp
+  src/window/aligned.cpp
+  src/window/layout.cpp
+  src/window/track.cpp
+  src/window/windows.cpp
+)
+add_library(Tussock::features ALIAS tussock_features)
+target_include_directories(tussock_features
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE src)
+target_link_libraries(tussock_features
+  PUBLIC Tussock::engine
+  PRIVATE $<BUILD_INTERFACE:tussock_internals> $<BUILD_INTERFACE:Eigen3::Eigen>)

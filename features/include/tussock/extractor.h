@@ -1,0 +1,55 @@
+// The features of one window. Training and live classification run this same code.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tussock {
+
+struct ChannelLayout {
+  std::string name;
+  double rate = 0;  ///< Hz.
+};
+
+/// What a window holds. Its length and hop are counted on the fastest channel.
+struct WindowLayout {
+  std::vector<ChannelLayout> channels = {};
+  double window = 0;  ///< Seconds.
+  double hop = 0;     ///< Seconds.
+
+  /// The position of the first of the fastest channels.
+  std::size_t lead() const;
+  /// A slow channel has under half the lead's rate, and is held between its samples, never interpolated.
+  bool is_slow(std::size_t channel) const;
+  /// How many of the channel's samples a window holds.
+  std::size_t samples(std::size_t channel) const;
+  /// How many of the lead's samples lie between the starts of two windows.
+  std::size_t hop_samples() const;
+};
+
+/// Throws a usage Error unless there are channels, and the rates, window and hop are within the limits.
+void check_layout(const WindowLayout& layout);
+
+/// For each channel of the layout, its finite, evenly spaced samples, oldest first.
+using WindowSamples = std::span<const std::span<const double>>;
+
+/// One recipe's features for one layout. It may own scratch space, so each thread needs its own.
+class FeatureExtractor {
+ public:
+  virtual ~FeatureExtractor() = default;
+
+  virtual std::vector<std::string> names() const = 0;
+  /// Fills one value for each of names(). Never allocates, and depends only on the samples' values.
+  virtual void compute(WindowSamples window, std::span<float> features) = 0;
+};
+
+using ExtractorFactory = std::unique_ptr<FeatureExtractor> (*)(const WindowLayout& layout);
+
+/// For each channel: mean, standard deviation, maximum, minimum, skewness and excess kurtosis, as population
+/// moments. The deviation, skewness and kurtosis of a flat channel are exactly 0.
+std::unique_ptr<FeatureExtractor> make_statistics_extractor(const WindowLayout& layout);
+
+}  // namespace tussock

@@ -1,0 +1,94 @@
+#include "names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "tussock/recording.h"
+
+namespace tussock {
+namespace {
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+}  // namespace
+
+std::string folded_name(std::string_view name) {
+  std::string folded(name);
+  for (char& letter : folded) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return folded;
+}
+
+std::vector<std::string> words_of(std::string_view name) {
+  std::vector<std::string> words(1);
+  for (const char letter : folded_name(name)) {
+    const bool is_ascii = static_cast<unsigned char>(letter) < 0x80;
+    if (!is_ascii || (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) {
+      words.back() += letter;
+    } else {
+      words.emplace_back();
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+bool contains_name(std::span<const std::string> names, std::string_view name) {
+  return std::ranges::find(names, folded_name(name), folded_name) != names.end();
+}
+
+double nanoseconds_in(std::string_view unit) {
+  if (is_one_of(unit, {"s", "sec", "secs", "seconds"})) return 1e9;
+  if (is_one_of(unit, {"ms", "msec", "millis", "milliseconds"})) return 1e6;
+  if (is_one_of(unit, {"us", "µs", "usec", "micros", "microseconds"})) return 1e3;
+  if (is_one_of(unit, {"ns", "nsec", "nanos", "nanoseconds"})) return 1;
+  return 0;
+}
+
+bool names_clock(std::string_view name) {
+  const std::vector<std::string> words = words_of(name);
+  const auto always_means_time = [](const std::string& word) {
+    return word.find("time") != std::string::npos || word.ends_with("stamp") ||
+           is_one_of(word, {"clock", "elapsed", "epoch"});
+  };
+  // Alone these mean time, but not in "t_motor" or "speed (m/s)".
+  const auto may_mean_time = [](const std::string& word) {
+    return word == "t" || word == "ts" || nanoseconds_in(word) > 0;
+  };
+  return std::ranges::any_of(words, always_means_time) ||
+         (!words.empty() && folded_name(name) != "s" && std::ranges::all_of(words, may_mean_time));
+}
+
+bool names_run(std::string_view name) {
+  std::vector<std::string> words = words_of(name);
+  if (words.size() == 2 && is_one_of(words[1], {"id", "name", "number"})) words.pop_back();
+  return words.size() == 1 && is_one_of(words[0], {"recording", "run", "trial", "session", "series"});
+}
+
+bool names_label(std::string_view name) {
+  return is_one_of(folded_name(name), {"label", "class", "target", "terrain"});
+}
+
+bool names_bookkeeping(std::string_view name) {
+  const std::vector<std::string> words = words_of(name);
+  const bool counts = !words.empty() &&
+                      (words.back().ends_with("counter") ||
+                       is_one_of(words.back(), {"id", "idx", "index", "seq", "sequence", "number", "row",
+                                                "sample", "frame", "group", "subject", "nsecs", "nanosec"}));
+  return counts || names_clock(name) || names_run(name) || names_label(name);
+}
+
+std::string list_some(std::span<const std::string> names) {
+  constexpr std::size_t kMostListed = 6;
+  const std::size_t listed = std::min(names.size(), kMostListed);
+  std::string text = fmt::format("{}", fmt::join(names.first(listed), ", "));
+  if (listed < names.size()) text += fmt::format(" and {} more", names.size() - listed);
+  return text;
+}
+
+}  // namespace tussock

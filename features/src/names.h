@@ -1,0 +1,29 @@
+// What the name of a column says about it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tussock {
+
+/// The runs of letters and digits in a name, in lower case: "Time (s)" has "time" and "s".
+std::vector<std::string> words_of(std::string_view name);
+
+bool contains_name(std::span<const std::string> names, std::string_view name);
+
+/// The nanoseconds in a unit of time such as "ms" or "seconds"; 0 for any other word.
+double nanoseconds_in(std::string_view unit);
+
+bool names_clock(std::string_view name);
+/// A column such as `run` or `recording_id`, which tells the recordings in a log apart.
+bool names_run(std::string_view name);
+bool names_label(std::string_view name);
+/// Any of the above, or a counter or id.
+bool names_bookkeeping(std::string_view name);
+
+/// "a, b, c and 4 more", for messages.
+std::string list_some(std::span<const std::string> names);
+
+}  // namespace tussock

@@ -1,0 +1,111 @@
+#include "read/clock.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fail.h"
+#include "names.h"
+
+namespace tussock {
+namespace {
+
+/// The year 2115 in Unix time; the difference of two such stamps still fits in 64 bits.
+constexpr double kLargestStamp = 4.6e18;
+/// Rates at which an inertial sensor is plausibly logged.
+constexpr double kLowestLikelyRate = 0.9;
+constexpr double kHighestLikelyRate = 2500;
+/// Unix time in nanoseconds, from 2001 on.
+constexpr double kEarliestLikelyDate = 1e18;
+constexpr double kMostRepeatedShare = 0.2;
+
+constexpr const char* kWithoutClock = "to go by the order of the rows, pass --time none --rate HZ";
+
+/// The median of the steps forward.
+double typical_step(const ExactColumn& column, const std::string& name, const RowLines& lines) {
+  std::vector<double> steps;
+  std::size_t repeats = 0;
+  for (std::size_t row = 1; row < column.values.size(); ++row) {
+    const double step = column.values[row] - column.values[row - 1];
+    if (step > 0) steps.push_back(step);
+    if (step == 0) ++repeats;
+  }
+  if (steps.empty()) fail_data("{}: the clock never advances; {}", lines.where(1, name), kWithoutClock);
+  if (static_cast<double>(repeats) > kMostRepeatedShare * static_cast<double>(column.values.size())) {
+    fail_data("{}: column \"{}\": the clock does not advance on {} of {} rows; {}", lines.file, name, repeats,
+              column.values.size(), kWithoutClock);
+  }
+  const auto middle = steps.begin() + std::ssize(steps) / 2;
+  std::ranges::nth_element(steps, middle);
+  return *middle;
+}
+
+/// The only unit in which the clock runs at a likely rate, or shows a likely date as well.
+std::string infer_unit(double first, double step, const std::string& name, const RowLines& lines) {
+  if (step < 1) return "s";
+  std::vector<std::string> likely;
+  for (const char* unit : {"s", "ms", "us", "ns"}) {
+    const double rate = 1e9 / (step * nanoseconds_in(unit));
+    if (rate < kLowestLikelyRate || rate > kHighestLikelyRate) continue;
+    const double date = first * nanoseconds_in(unit);
+    if (date >= kEarliestLikelyDate && date < kLargestStamp) return unit;
+    likely.emplace_back(unit);
+  }
+  if (likely.size() != 1) {
+    fail_usage(
+        "{}: column \"{}\": the clock steps by {}, in a unit that is in doubt; pass --time-unit s, ms, us or "
+        "ns, or {}",
+        lines.file, name, step, kWithoutClock);
+  }
+  return likely.front();
+}
+
+std::string unit_in_name(const std::string& name) {
+  const std::vector<std::string> words = words_of(name);
+  const auto found = std::ranges::find_if(words, [](const auto& word) { return nanoseconds_in(word) > 0; });
+  return found == words.end() ? "" : *found;
+}
+
+}  // namespace
+
+std::vector<std::int64_t> read_clock(const ExactColumn& column, const std::string& name,
+                                     const std::string& unit, const RowLines& lines, const NoteSink& notes) {
+  const std::vector<double>& times = column.values;
+  const auto missing = std::ranges::find_if(times, [](double time) { return !std::isfinite(time); });
+  if (missing != times.end()) {
+    fail_data("{}: the row has no time; {}", lines.where(missing - times.begin(), name), kWithoutClock);
+  }
+  if (times.size() < 2) return std::vector<std::int64_t>(times.size());
+
+  const double step = typical_step(column, name, lines);
+  std::string chosen = unit.empty() ? unit_in_name(name) : unit;
+  if (chosen.empty()) {
+    chosen = infer_unit(times.front(), step, name, lines);
+    if (chosen != "s")
+      notes(fmt::format("reading the clock \"{}\" in {}; --time-unit changes that", name, chosen));
+  }
+  const double scale = nanoseconds_in(chosen);
+  if (scale == 0) fail_usage("--time-unit must be s, ms, us or ns, not \"{}\"", chosen);
+
+  std::vector<std::int64_t> stamps(times.size());
+  for (std::size_t row = 0; row < times.size(); ++row) {
+    if (std::abs(times[row]) * scale > kLargestStamp) {
+      fail_data("{}: {} {} is too large for a time; check --time-unit", lines.where(row, name), times[row],
+                chosen);
+    }
+    stamps[row] = column.integers.empty() ? std::llround(times[row] * scale)
+                                          : column.integers[row] * static_cast<std::int64_t>(scale);
+  }
+  return stamps;
+}
+
+std::vector<std::int64_t> even_stamps(std::size_t count, double rate) {
+  if (!(rate > 0) || static_cast<double>(count) * 1e9 / rate > kLargestStamp) {
+    fail_usage("--rate {} is too low for {} samples", rate, count);
+  }
+  std::vector<std::int64_t> stamps(count);
+  for (std::size_t row = 0; row < count; ++row)
+    stamps[row] = std::llround(static_cast<double>(row) * 1e9 / rate);
+  return stamps;
+}
+
+}  // namespace tussock

@@ -1,0 +1,20 @@
+// Turns a column of times into nanosecond stamps.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tussock/table.h"
+
+namespace tussock {
+
+/// `unit` is empty if the user gave none. Integers stay exact. Throws Error for a clock that is missing on a
+/// row, never advances or is too coarse to tell samples apart, and for a unit that is in doubt.
+std::vector<std::int64_t> read_clock(const ExactColumn& column, const std::string& name,
+                                     const std::string& unit, const RowLines& lines, const NoteSink& notes);
+
+/// The stamps of samples taken evenly from time 0.
+std::vector<std::int64_t> even_stamps(std::size_t count, double rate);
+
+}  // namespace tussock
