@@ -1,0 +1,19 @@
+add_library(tussock_pipeline STATIC
+  src/csv_output.cpp
+  src/device.cpp
+  src/evaluate.cpp
+  src/examples.cpp
+  src/fit.cpp
+  src/json.cpp
+  src/recipe.cpp
+  src/report.cpp
+  src/scores.cpp
+  src/signal_examples.cpp
+  src/simulate.cpp
+  src/split.cpp
+)
+add_library(Tussock::pipeline ALIAS tussock_pipeline)
+target_include_directories(tussock_pipeline PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(tussock_pipeline
+  PUBLIC Tussock::engine Tussock::features Tussock::smote
+  PRIVATE $<BUILD_INTERFACE:tussock_internals> nlohmann_json::nlohmann_json)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "tussock/model.h"
+
+namespace tussock {
+
+/// The back end for Params::device, to pass in TrainOptions and PredictOptions. Null stands for the CPU.
+/// Throws a usage Error for an unknown name, and a device Error for a device that cannot be used.
+std::shared_ptr<const Backend> open_backend(std::string_view device);
+
+}  // namespace tussock

@@ -1,0 +1,108 @@
+#include "tussock/csv_output.h"
+
+#include <cmath>
+#include <functional>
+#include <map>
+
+#include "tussock/scores.h"
+
+namespace tussock {
+namespace {
+
+struct OutputColumn {
+  std::string name;
+  std::function<void(std::size_t row)> write_cell;
+};
+
+void write_table(CsvWriter& csv, const std::vector<OutputColumn>& columns, std::size_t rows) {
+  for (const OutputColumn& column : columns) csv.text(column.name);
+  csv.end_row();
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (const OutputColumn& column : columns) column.write_cell(row);
+    csv.end_row();
+  }
+  csv.flush();
+}
+
+OutputColumn recording_column(CsvWriter& csv, const Examples& examples) {
+  return {"recording",
+          [&](std::size_t row) { csv.text(examples.recordings[examples.windows[row].recording]); }};
+}
+
+}  // namespace
+
+void write_predictions(CsvWriter& csv, const Matrix& predictions, const Schema& schema,
+                       const Examples& examples, bool locate) {
+  const auto write_prediction = [&](std::size_t row) {
+    if (schema.classes.empty()) return csv.number(predictions(row, 0));
+    csv.text(schema.classes[likeliest_class(predictions.row(row))]);
+  };
+  std::vector<OutputColumn> columns = {{"prediction", write_prediction}};
+  for (std::size_t at = 0; at < schema.classes.size(); ++at) {
+    columns.push_back(
+        {"p_" + schema.classes[at], [&, at](std::size_t row) { csv.number(predictions(row, at)); }});
+  }
+  if (locate) {
+    columns.push_back(recording_column(csv, examples));
+    columns.push_back(
+        {"time", [&](std::size_t row) { csv.number(std::round(examples.windows[row].time * 1e9) / 1e9); }});
+  }
+  write_table(csv, columns, predictions.rows);
+}
+
+void write_features(CsvWriter& csv, const Examples& examples) {
+  const TableData& data = examples.rows;
+  std::vector<OutputColumn> columns;
+  columns.reserve(data.features.columns + 2);
+  for (std::size_t at = 0; at < data.features.columns; ++at) {
+    columns.push_back(
+        {data.schema.features[at].name, [&, at](std::size_t row) { csv.number(data.features(row, at)); }});
+  }
+  const auto write_label = [&](std::size_t row) {
+    csv.text(data.labels.empty() ? "" : data.schema.classes[static_cast<std::size_t>(data.labels[row])]);
+  };
+  columns.push_back({"label", write_label});
+  columns.push_back(recording_column(csv, examples));
+  write_table(csv, columns, data.features.rows);
+}
+
+void write_balanced_table(CsvWriter& csv, const TableFile& file, const ColumnRoles& roles,
+                          const TableData& data, const SyntheticRows& synthetic) {
+  const std::size_t originals = data.features.rows;
+  const auto source = [&](std::size_t row) {
+    return row < originals ? row : synthetic.sources[row - originals];
+  };
+  std::map<std::size_t, std::function<void(std::size_t)>> writers;
+  for (std::size_t at = 0; at < data.features.columns; ++at) {
+    writers[file.column(data.schema.features[at].name)] = [&, at](std::size_t row) {
+      csv.value(data.schema.features[at],
+                row < originals ? data.features(row, at) : synthetic.features(row - originals, at));
+    };
+  }
+  writers[file.column(data.schema.label)] = [&](std::size_t row) {
+    csv.text(data.schema.classes[static_cast<std::size_t>(data.labels[source(row)])]);
+  };
+  if (!data.weights.empty()) {
+    writers[file.column(roles.weight)] = [&](std::size_t row) { csv.number(data.weights[source(row)]); };
+  }
+  if (!data.group.empty()) {
+    writers[file.column(data.group)] = [&](std::size_t row) {
+      csv.text(data.groups.names[data.groups.codes[source(row)]]);
+    };
+  }
+  std::vector<OutputColumn> columns;
+  columns.reserve(writers.size());
+  for (const auto& [position, writer] : writers) columns.push_back({file.columns()[position], writer});
+  write_table(csv, columns, originals + synthetic.features.rows);
+}
+
+void write_stream(CsvWriter& csv, const Stream& stream) {
+  std::vector<OutputColumn> columns = {
+      {"time", [&](std::size_t row) { csv.number(static_cast<double>(stream.stamps[row]) / 1e9); }}};
+  for (const Channel& channel : stream.channels) {
+    columns.push_back({channel.name, [&](std::size_t row) { csv.number(channel.values[row]); }});
+  }
+  write_table(csv, columns, stream.stamps.size());
+}
+
+}  // namespace tussock

@@ -1,0 +1,125 @@
+// The scores as text for a terminal.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tussock/evaluate.h"
+
+namespace tussock {
+namespace {
+
+using TextRows = std::vector<std::vector<std::string>>;
+
+constexpr std::size_t kLineWidth = 110;
+constexpr std::size_t kMostClassesInMatrix = 60;
+
+/// In characters, which is bytes less UTF-8's continuation bytes.
+std::size_t width_of(const std::string& text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+/// The first column is aligned left and the others right.
+std::string lay_out(const TextRows& rows, std::size_t gap) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], width_of(row[at]));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    text += "  " + row[0] + std::string(widths[0] - width_of(row[0]), ' ');
+    for (std::size_t at = 1; at < row.size(); ++at) {
+      text += std::string(gap + widths[at] - width_of(row[at]), ' ') + row[at];
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string count_text(double count) {
+  return fmt::format("{:.{}g}", count, count == std::trunc(count) ? 15 : 4);
+}
+
+std::string heading(const Evaluation& evaluation) {
+  if (evaluation.folds.empty()) return fmt::format("Saved model, scored on {} rows\n", evaluation.rows);
+  const FoldOptions& options = evaluation.fold_options;
+  const std::string method = options.test_size > 0 ? fmt::format("{:.3g}% held out", 100 * options.test_size)
+                                                   : fmt::format("{}-fold cross-validation", options.folds);
+  const std::string repeats = options.repeats > 1 ? fmt::format(", {} repeats", options.repeats) : "";
+  return fmt::format("{} of {} rows, split: {}{}\n", method, evaluation.rows, evaluation.split, repeats);
+}
+
+std::string headline(const Evaluation& evaluation) {
+  TextRows rows;
+  const auto add = [&](const char* name, double Scores::* member) {
+    const auto text = [&](const Scores& scores) {
+      return evaluation.classes.empty() ? fmt::format("{:.6g}", scores.*member)
+                                        : fmt::format("{:.4f}", scores.*member);
+    };
+    rows.push_back({name, text(evaluation.scores)});
+    if (evaluation.repeats.size() < 2) return;
+    const auto [lowest, highest] = std::ranges::minmax_element(evaluation.repeats, {}, member);
+    rows.back().push_back(fmt::format("({} to {})", text(*lowest), text(*highest)));
+  };
+  if (evaluation.classes.empty()) {
+    add("rmse", &Scores::rmse);
+    add("mae", &Scores::mae);
+    add("r2", &Scores::r2);
+  } else {
+    add("accuracy", &Scores::accuracy);
+    add("balanced accuracy", &Scores::balanced_accuracy);
+    add("macro F1", &Scores::macro_f1);
+    add("log loss", &Scores::log_loss);
+  }
+  return lay_out(rows, 2);
+}
+
+std::string class_table(const Evaluation& evaluation) {
+  TextRows rows = {{"class", "precision", "recall", "F1", "support"}};
+  for (std::size_t index = 0; index < evaluation.classes.size(); ++index) {
+    const ClassScores& entry = evaluation.scores.per_class[index];
+    rows.push_back({evaluation.classes[index], fmt::format("{:.4f}", entry.precision),
+                    fmt::format("{:.4f}", entry.recall), fmt::format("{:.4f}", entry.f1),
+                    count_text(entry.support)});
+  }
+  return lay_out(rows, 2);
+}
+
+/// Zeros are dots, so that mistakes stand out.
+TextRows confusion_rows(const Evaluation& evaluation, bool numbered) {
+  TextRows rows = {{""}};
+  for (std::size_t index = 0; index < evaluation.classes.size(); ++index) {
+    const std::string& name = evaluation.classes[index];
+    rows.front().push_back(numbered ? std::to_string(index + 1) : name);
+    rows.push_back({numbered ? fmt::format("{:>2} {}", index + 1, name) : name});
+    for (const double count : evaluation.scores.confusion[index]) {
+      rows.back().push_back(count > 0 ? count_text(count) : ".");
+    }
+  }
+  return rows;
+}
+
+std::string confusion_matrix(const Evaluation& evaluation) {
+  if (evaluation.classes.size() > kMostClassesInMatrix) {
+    return "The confusion matrix is too wide to print; --json holds it.\n";
+  }
+  // Names head the columns if they fit, or if they are no longer than numbers would be.
+  const auto line_width = [](const std::string& text) { return width_of(text.substr(0, text.find('\n'))); };
+  std::string matrix = lay_out(confusion_rows(evaluation, false), 2);
+  if (line_width(matrix) > kLineWidth) {
+    matrix = std::ranges::min(
+        {lay_out(confusion_rows(evaluation, false), 1), lay_out(confusion_rows(evaluation, true), 1)}, {},
+        line_width);
+  }
+  return "Confusion: true classes down, predicted across\n" + matrix;
+}
+
+}  // namespace
+
+std::string text_report(const Evaluation& evaluation) {
+  const std::string summary = heading(evaluation) + headline(evaluation);
+  if (evaluation.classes.empty()) return summary;
+  return summary + "\n" + class_table(evaluation) + "\n" + confusion_matrix(evaluation);
+}
+
+}  // namespace tussock
