@@ -1,1 +1,2 @@
 add_subdirectory(pipeline)
+add_subdirectory(trainer)

@@ -1,0 +1,179 @@
+#include "commands.h"
+
+#include <fmt/format.h>
+
+#include <functional>
+
+#include "fail.h"
+#include "output.h"
+#include "terminal.h"
+#include "tussock/csv_output.h"
+
+namespace tussock::trainer {
+namespace {
+
+DataOptions data_options(const Request& request, const TrainingPlan& plan) {
+  DataOptions options = request.data_options;
+  options.table.threads = std::max(plan.params.threads, 0);
+  return options;
+}
+
+void announce(const Examples& examples) {
+  if (!examples.recipe) return;
+  const WindowLayout& layout = examples.recipe->layout;
+  std::string channels;
+  for (std::size_t at = 0; at < layout.channels.size(); ++at) {
+    const auto& [name, rate] = layout.channels[at];
+    const bool is_last = at + 1 == layout.channels.size();
+    channels += name;
+    if (is_last || layout.channels[at + 1].rate != rate) channels += fmt::format(" at {} Hz", rate);
+    if (!is_last) channels += ", ";
+  }
+  if (examples.recipe->series) {
+    return print_note(fmt::format("recipe {}: {} windows of {} samples in {} channels", examples.recipe->name,
+                                  examples.windows.size(), layout.samples(layout.lead()),
+                                  layout.channels.size()));
+  }
+  print_note(fmt::format("recipe {}: {} windows of {} s, {} s apart, of {}", examples.recipe->name,
+                         examples.windows.size(), layout.window, layout.hop, channels));
+}
+
+/// All that `train` and `evaluate` need before they fit.
+struct Training {
+  TrainingPlan plan;
+  Examples examples = {};
+  std::vector<Examples> validation = {};
+
+  FitOptions fit_options(std::function<bool(const Progress&)> on_progress) const {
+    FitOptions options{.on_progress = std::move(on_progress), .notes = print_note};
+    for (const Examples& set : validation) options.validation.push_back(set.rows.dataset());
+    return options;
+  }
+};
+
+Training prepare_training(const Request& request) {
+  Training training{make_plan(recipe_for(request.data, request.data_options), request.choices)};
+  const Params& params = training.plan.params;
+  if (params.eval_metric != Metric::automatic && request.eval_sets.empty()) {
+    fail_usage("--eval-metric does nothing without --eval-set DATA");
+  }
+  const DataOptions options = data_options(request, training.plan);
+  training.examples =
+      load_training_examples(request.data, options, params.objective, request.split, print_note);
+  announce(training.examples);
+  const ModelInputs inputs{training.examples.rows.schema, training.examples.recipe};
+  for (const std::string& path : request.eval_sets) {
+    training.validation.push_back(load_examples_for(inputs, path, options, Labels::required, print_note));
+  }
+  return training;
+}
+
+Evaluation cross_validate_data(const Request& request) {
+  check_fold_options(request.folds);
+  const Training training = prepare_training(request);
+  if (!request.eval_sets.empty() && training.plan.params.early_stopping_rounds == 0) {
+    fail_usage("in cross-validation --eval-set does nothing without --early-stopping-rounds");
+  }
+  ProgressBar bar("evaluating");
+  return cross_validate(training.examples, training.plan, request.folds, training.fit_options(std::ref(bar)));
+}
+
+/// A saved model, and the data to apply it to.
+struct Application {
+  TrainingPlan plan;
+  Model model;
+  Examples examples;
+};
+
+Application prepare_application(const Request& request, Labels labels) {
+  const TrainingPlan plan = make_plan(nullptr, request.choices);
+  const Model model = Model::load(request.model);
+  if (model.recipe().empty() && request.locate)
+    fail_usage("--locate is for signals, but the model is of a table");
+  if (!model.recipe().empty() && !request.data_options.roles.drop.empty()) {
+    fail_usage("--drop does nothing: the model names its own channels");
+  }
+  return {plan, model,
+          load_examples_for(inputs_of(model), request.data, data_options(request, plan), labels, print_note)};
+}
+
+Evaluation score_saved_model(const Request& request) {
+  const auto [plan, model, examples] = prepare_application(request, Labels::required);
+  return evaluate_model(model, examples, plan);
+}
+
+}  // namespace
+
+void run_train(const Request& request) {
+  check_output(request);
+  const Training training = prepare_training(request);
+  int rounds_run = 0;
+  const Model model = [&] {
+    ProgressBar bar("training");
+    return fit(training.examples, training.plan, training.fit_options([&](const Progress& progress) {
+      rounds_run = progress.done;
+      return bar(progress);
+    }));
+  }();
+  save_model(model, request.output);
+
+  if (rounds_run < training.plan.params.n_estimators && training.plan.params.early_stopping_rounds > 0) {
+    print_note(
+        fmt::format("stopped early after {} rounds; the model holds those up to the best", rounds_run));
+  }
+  std::size_t trees = 0;
+  for (const Ensemble& ensemble : model.ensembles()) trees += ensemble.trees.size();
+  const Matrix& features = training.examples.rows.features;
+  print_result(fmt::format("Wrote {}: {} trees, trained on {} rows of {} features\n", request.output, trees,
+                           features.rows, features.columns));
+  for (std::size_t index = 0; index < request.eval_sets.size(); ++index) {
+    const Scores scores = evaluate_model(model, training.validation[index], training.plan).scores;
+    print_result(
+        model.schema().classes.empty()
+            ? fmt::format("{}: rmse {:.6g}, mae {:.6g}\n", request.eval_sets[index], scores.rmse, scores.mae)
+            : fmt::format("{}: accuracy {:.4f}, log loss {:.4f}\n", request.eval_sets[index], scores.accuracy,
+                          scores.log_loss));
+  }
+}
+
+void run_evaluate(const Request& request) {
+  const Evaluation evaluation =
+      request.model.empty() ? cross_validate_data(request) : score_saved_model(request);
+  print_result(request.json ? json_report(evaluation) : text_report(evaluation));
+}
+
+void run_predict(const Request& request) {
+  check_output(request);
+  const Application applied = prepare_application(request, Labels::ignored);
+  const Matrix predictions = predict(applied.model, applied.examples.rows.features, applied.plan);
+  write_csv(request.output, [&](CsvWriter& csv) {
+    write_predictions(csv, predictions, applied.model.schema(), applied.examples, request.locate);
+  });
+}
+
+void run_features(const Request& request) {
+  check_output(request);
+  const DataOptions options = data_options(request, make_plan(nullptr, request.choices));
+  const Examples examples = load_signal_examples(request.data, options, {}, print_note);
+  announce(examples);
+  write_csv(request.output, [&](CsvWriter& csv) { write_features(csv, examples); });
+}
+
+void run_smote(const Request& request) {
+  check_output(request);
+  TrainingChoices choices = request.choices;
+  choices.balance = Balance::smote;
+  const TrainingPlan plan = make_plan(nullptr, choices);
+  const DataOptions options = data_options(request, plan);
+  const TableFile file(request.data, options.table);
+  const TableData data = read_training_data(file, options.roles, plan.params.objective, print_note);
+  const SyntheticRows synthetic = smote(data.features, data.labels, data.schema, plan.smote, print_note);
+  write_csv(request.output,
+            [&](CsvWriter& csv) { write_balanced_table(csv, file, options.roles, data, synthetic); });
+  print_note(
+      fmt::format("added {} synthetic rows to {}; to score a model use evaluate --balance smote on the "
+                  "original, since a split of this table would leak",
+                  synthetic.features.rows, data.features.rows));
+}
+
+}  // namespace tussock::trainer

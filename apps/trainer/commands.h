@@ -1,0 +1,39 @@
+// What the command line asks for, and the commands that do it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tussock/evaluate.h"
+
+namespace tussock::trainer {
+
+/// Empty means not given.
+struct Request {
+  void (*command)(const Request&) = nullptr;
+  std::string data = {};
+  std::string model = {};
+  std::string output = {};
+  std::string config = {};
+  std::vector<std::string> eval_sets = {};
+  DataOptions data_options = {};
+  TrainingChoices choices = {};
+  Split split = {};
+  FoldOptions folds = {};
+  bool json = false;
+  bool locate = false;
+};
+
+/// Returns nothing if the arguments only asked for help or the version, which it prints. Throws a usage
+/// Error.
+std::optional<Request> parse_arguments(int count, const char* const* arguments);
+
+void run_demo(const Request& request);
+void run_train(const Request& request);
+void run_evaluate(const Request& request);
+void run_predict(const Request& request);
+void run_features(const Request& request);
+void run_smote(const Request& request);
+
+}  // namespace tussock::trainer

@@ -1,0 +1,78 @@
+// The whole job on simulated drives, with no files needed.
+#include <fmt/core.h>
+
+#include <functional>
+
+#include "fail.h"
+#include "output.h"
+#include "terminal.h"
+#include "tussock/csv_output.h"
+#include "tussock/simulate.h"
+
+namespace tussock::trainer {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Recording "grass/03" becomes grass/imu_03.csv and grass/wheels_03.csv.
+void save_recordings(std::span<const Recording> recordings, const fs::path& folder) {
+  if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
+    fail_usage("{} already exists; simulated recordings go in a new or empty folder", folder.string());
+  }
+  for (const Recording& recording : recordings) {
+    fs::create_directories(folder / recording.label);
+    const std::string number = fs::path(recording.name).filename();
+    for (const Stream& stream : recording.streams) {
+      write_csv(folder / recording.label / fmt::format("{}_{}.csv", stream.name, number),
+                [&](CsvWriter& csv) { write_stream(csv, stream); });
+    }
+  }
+}
+
+std::string describe_drive(const SimulatedDrive& drive, const Model& model, const TrainingPlan& plan) {
+  constexpr std::size_t kWindowsPerLine = 6;
+  const Examples examples =
+      make_examples_for(inputs_of(model), {&drive.recording, 1}, Labels::ignored, plan.params.threads);
+  const Matrix probabilities = predict(model, examples.rows.features, plan);
+  std::string text = "     time  ground    predicted  probability\n";
+  for (std::size_t row = 0; row < probabilities.rows; row += kWindowsPerLine) {
+    const double time = examples.windows[row].time;
+    const std::size_t choice = likeliest_class(probabilities.row(row));
+    text += fmt::format("  {:5.1f} s  {:<8}  {:<9}  {:.2f}\n", time,
+                        drive.grounds.at(static_cast<std::size_t>(time / drive.seconds_each)),
+                        model.schema().classes[choice], probabilities(row, choice));
+  }
+  return text;
+}
+
+}  // namespace
+
+void run_demo(const Request& request) {
+  const Recipe& recipe = find_recipe("");
+  const TrainingPlan plan = make_plan(&recipe, request.choices);
+  const std::vector<Recording> recordings = simulate_recordings(plan.params.seed);
+  if (!request.output.empty()) save_recordings(recordings, request.output);
+  const Examples examples =
+      make_signal_examples(recordings, {.table = {.threads = plan.params.threads}}, {}, print_note);
+  print_result(fmt::format("1. Simulated {} drives of a wheeled robot on {} kinds of ground{}.\n",
+                           recordings.size(), examples.rows.schema.classes.size(),
+                           request.output.empty() ? "" : ", and wrote them to " + request.output));
+
+  const Model model = fit(examples, plan, {.notes = print_note});
+  print_result(fmt::format("2. Trained the {} recipe on {} windows of {} features.\n", recipe.name,
+                           examples.rows.features.rows, examples.rows.features.columns));
+
+  const Evaluation evaluation = [&] {
+    ProgressBar bar("evaluating");
+    return cross_validate(examples, plan, {}, {.on_progress = std::ref(bar), .notes = print_note});
+  }();
+  print_result(
+      "3. Scored it on whole drives held out from training. Simulated ground is easier than real.\n\n" +
+      text_report(evaluation));
+
+  print_result("\n4. Classified an unseen simulated drive.\n\n" +
+               describe_drive(simulate_unseen_drive(plan.params.seed), model, plan));
+  print_result("\nNext, put your own recordings in DIR/<class>/*.csv and run:\n  tussock evaluate DIR\n");
+}
+
+}  // namespace tussock::trainer

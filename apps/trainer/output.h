@@ -1,0 +1,20 @@
+// Output files, which are whole or absent whatever happens.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "commands.h"
+#include "tussock/csv_writer.h"
+
+namespace tussock::trainer {
+
+/// Throws, before any long work, if the request's output cannot be written or is one of its inputs.
+void check_output(const Request& request);
+
+void save_model(const Model& model, const std::filesystem::path& path);
+
+/// To standard output if `path` is empty.
+void write_csv(const std::filesystem::path& path, const std::function<void(CsvWriter&)>& write);
+
+}  // namespace tussock::trainer
