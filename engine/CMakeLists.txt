@@ -1,6 +1,8 @@
 add_library(tussock_engine STATIC
   src/cpu/boosting_session.cpp
+  src/cpu/cart_splitter.cpp
   src/cpu/cpu_backend.cpp
+  src/cpu/forest.cpp
   src/cpu/gradients.cpp
   src/cpu/grower.cpp
   src/cpu/histogram.cpp
@@ -19,11 +21,15 @@ add_library(tussock_engine STATIC
   src/model/validate.cpp
   src/parallel/parallel.cpp
   src/params/parameter_table.cpp
+  src/predict/importance.cpp
   src/predict/predict.cpp
   src/train.cpp
   src/train/assemble_tree.cpp
+  src/train/bagging.cpp
   src/train/boosting.cpp
   src/train/boosting_job.cpp
+  src/train/cart_builder.cpp
+  src/train/forest.cpp
   src/train/problem.cpp
 )
 add_library(Tussock::engine ALIAS tussock_engine)

@@ -3,6 +3,7 @@
 #include "cpu/cpu_backend.h"
 #include "fail.h"
 #include "train/boosting.h"
+#include "train/forest.h"
 
 namespace tussock {
 
@@ -12,13 +13,13 @@ Model train(const Dataset& data, const Params& params, const TrainOptions& optio
     fail_usage("device \"{}\" needs its back end in TrainOptions::backend", params.device);
   }
   const Problem problem(data, params, options);
-  if (problem.classes() == 1) {
-    fail_data("every row has class \"{}\"; training needs two, or objective reg:squarederror for amounts",
-              problem.schema().classes.front());
-  }
+  const auto learn = params.learner == Learner::boost ? boost : grow_forest;
   std::vector<Ensemble> ensembles;
-  ensembles.push_back(boost(problem, params, options, backend_or_cpu(options.backend)));
+  ensembles.push_back(learn(problem, params, options, backend_or_cpu(options.backend)));
   ensembles.back().parameters = list_parameters(params);
+  if (options.out_of_bag != nullptr) {
+    *options.out_of_bag = predict_out_of_bag(ensembles.back(), problem, params, data.features);
+  }
   return {problem.schema(), std::move(ensembles)};
 }
 

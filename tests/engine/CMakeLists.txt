@@ -1,5 +1,5 @@
 # What every back end must do. The CUDA test programs link it too.
-add_library(tussock_backend_suite OBJECT boosting_cases_test.cpp ../support/random_jobs.cpp)
+add_library(tussock_backend_suite OBJECT boosting_cases_test.cpp forest_cases_test.cpp ../support/random_jobs.cpp)
 target_link_libraries(tussock_backend_suite PUBLIC tussock_test_support)
 target_compile_options(tussock_backend_suite PRIVATE -O1)
 

@@ -11,7 +11,7 @@ namespace {
 using ::testing::ElementsAre;
 
 FeatureCuts cuts_of(const std::vector<float>& values, std::uint32_t max_bin) {
-  return find_cuts({values.data(), values.size(), 1}, {}, max_bin, 2).front();
+  return find_cuts({values.data(), values.size(), 1}, {}, {max_bin}, 2).front();
 }
 
 TEST(Cuts, FewValuesGetABinEach) {
@@ -38,8 +38,17 @@ TEST(Cuts, OneRareValueInManyRowsKeepsItsBin) {
   EXPECT_EQ(cuts_of(values, 256).bins(), 21);
 }
 
+TEST(Cuts, FineTailsKeepTheOutermostValuesApart) {
+  std::vector<float> values(50'000);
+  std::iota(values.begin(), values.end(), 0);
+  const Cuts cuts = find_cuts({values.data(), values.size(), 1}, {}, {256, true}, 1);
+  EXPECT_EQ(cuts[0].bins(), 256);
+  EXPECT_LT(cuts[0].thresholds[1], 10);
+  EXPECT_GT(cuts[0].thresholds[253], 49'990);
+}
+
 TEST(Cuts, TheMissingBinNeverLengthensTheCodes) {
-  const Cuts cuts = find_cuts(make_rows({.rows = 2000, .columns = 2, .missing = 0.1}).features, {}, 256, 1);
+  const Cuts cuts = find_cuts(make_rows({.rows = 2000, .columns = 2, .missing = 0.1}).features, {}, {256}, 1);
   EXPECT_TRUE(cuts[0].has_missing);
   EXPECT_EQ(cuts[0].bins(), 256);
   EXPECT_EQ(cuts[1].bins(), 256);
@@ -48,7 +57,7 @@ TEST(Cuts, TheMissingBinNeverLengthensTheCodes) {
 TEST(CodedColumns, MatchAPlainBinarySearch) {
   const Matrix features = make_rows({.rows = 5001, .columns = 3, .missing = 0.1}).features;
   for (const std::uint32_t max_bin : {2, 15, 16, 17, 33, 256, 257, 4097}) {
-    const Cuts cuts = find_cuts(features, {}, max_bin, 1);
+    const Cuts cuts = find_cuts(features, {}, {max_bin}, 1);
     const CodedColumns columns(features, cuts, 2);
     for (std::size_t feature = 0; feature < features.columns; ++feature) {
       const std::vector<float>& thresholds = cuts[feature].thresholds;

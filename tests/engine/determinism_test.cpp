@@ -14,8 +14,8 @@ namespace {
 INSTANTIATE_TEST_SUITE_P(Cpu, OnBackend, ::testing::Values(+[] { return std::shared_ptr<const Backend>(); }));
 
 TEST(Determinism, ThreadCountDoesNotChangeAByte) {
-  for (unsigned seed = 0; seed < 60; ++seed) {
-    const RandomJob job = random_boosting_job(seed, 9000);
+  for (unsigned seed = 0; seed < 90; ++seed) {
+    const RandomJob job = (seed % 3 == 0 ? random_forest_job : random_boosting_job)(seed, 9000);
     const std::string expected = outcome_of(job, 1);
     for (const int threads : {2, 7})
       EXPECT_TRUE(outcome_of(job, threads) == expected) << "seed " << seed << ", " << threads;
@@ -23,8 +23,8 @@ TEST(Determinism, ThreadCountDoesNotChangeAByte) {
 }
 
 TEST(Determinism, SimdTargetDoesNotChangeAByte) {
-  for (unsigned seed = 100; seed < 160; ++seed) {
-    const RandomJob job = random_boosting_job(seed, 1500);
+  for (unsigned seed = 100; seed < 220; ++seed) {
+    const RandomJob job = (seed % 2 == 0 ? random_forest_job : random_boosting_job)(seed, 1500);
     const std::string expected = outcome_of(job, 1);
     for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(target);

@@ -70,15 +70,42 @@ RandomJob random_boosting_job(unsigned seed, std::size_t most_rows) {
   params.colsample_bynode = dice.pick({1.0, 1.0, 0.6});
   params.class_weight = job.classes > 0 && dice.one_in(4) ? "balanced" : "";
   if (dice.one_in(3)) params.eval_metric = job.classes == 0 ? Metric::mae : Metric::error;
+  params.splitter = dice.one_in(5) ? Splitter::random : Splitter::best;
   params.early_stopping_rounds = dice.pick({0, 0, 1});
+  params.seed = seed;
+  return job;
+}
+
+RandomJob random_forest_job(unsigned seed, std::size_t most_rows) {
+  Dice dice(seed);
+  RandomJob job = random_data(dice, seed, most_rows);
+  Params& params = job.params;
+  params.learner = Learner::forest;
+  params.objective = job.classes == 0 ? Objective::squared_error : Objective::automatic;
+  params.n_estimators = 3;
+  params.max_depth = dice.pick({0, 0, 5});
+  params.max_leaves = dice.pick({0, 0, 0, 9});
+  params.max_bin = dice.pick({3, 37, 256, 256, 4096, 4096});
+  params.splitter = dice.one_in(4) ? Splitter::random : Splitter::best;
+  params.min_samples_leaf = dice.pick({1, 1, 4});
+  params.min_samples_split = dice.pick({2, 2, 11});
+  params.min_impurity_decrease = dice.pick({0.0, 0.0, 0.0, 0.002});
+  params.max_features = dice.pick({"sqrt", "sqrt", "log2", "1", "0.3"});
+  params.bootstrap = dice.pick({Bootstrap::on, Bootstrap::on, Bootstrap::off});
+  if (job.classes > 0) {
+    params.criterion = dice.pick({Criterion::gini, Criterion::gini, Criterion::entropy});
+    params.voting = dice.pick({Voting::soft, Voting::hard});
+    params.class_weight = dice.pick({"", "", "balanced"});
+    if (dice.one_in(5)) params.bootstrap = Bootstrap::balanced;
+  }
   params.seed = seed;
   return job;
 }
 
 std::string outcome_of(const RandomJob& job, int threads, const Backend* backend) {
   std::string curve;
-  TrainOptions options = job.options();
-  options.backend = backend;
+  TrainOptions options{.schema = numbered_classes(job.classes), .backend = backend};
+  if (job.params.learner == Learner::boost) options.validation = {job.validation};
   options.on_progress = [&](const Progress& progress) {
     append_bytes(curve, progress.validation);
     return true;

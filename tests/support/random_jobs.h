@@ -10,12 +10,12 @@ struct RandomJob {
   Rows validation;
   Params params;
   int classes;
-
-  TrainOptions options() const { return {.schema = numbered_classes(classes), .validation = {validation}}; }
 };
 
 /// `most_rows` bounds the cost.
 RandomJob random_boosting_job(unsigned seed, std::size_t most_rows);
+
+RandomJob random_forest_job(unsigned seed, std::size_t most_rows);
 
 /// The model's bytes, then those of its validation curve and predictions.
 std::string outcome_of(const RandomJob& job, int threads, const Backend* backend = nullptr);

@@ -52,7 +52,7 @@ struct ReferenceTree {
     for (const std::size_t row : rows) add(total, row);
     double best_gain = 1e-13 * score(total);
     RowList best_sides[2];
-    for (std::size_t feature = 0; depth < params.max_depth && feature < cuts.size(); ++feature) {
+    for (std::size_t feature = 0; depth < params.max_depth.value_or(6) && feature < cuts.size(); ++feature) {
       for (const bool missing_left : {true, false}) {
         for (const float threshold : cuts[feature].thresholds) {
           Totals sides[2];
@@ -112,7 +112,8 @@ std::vector<std::vector<double>> reference_scores(const Rows& rows, int classes,
 
   if (params.base_score) base.assign(outputs, *params.base_score);
 
-  const Cuts cuts = find_cuts(rows.features, {}, params.max_bin, 1);
+  const Cuts cuts =
+      find_cuts(rows.features, {}, {static_cast<std::uint32_t>(params.max_bin.value_or(256))}, 1);
   std::vector<std::vector<double>> scores(count, base);
   std::vector<double> leaf_values(count);
   for (int round = 0; round < params.n_estimators; ++round) {

@@ -10,19 +10,26 @@
 
 namespace tussock {
 
+enum class Learner { boost, forest };
 enum class Objective { automatic, squared_error, logistic, softmax };
 enum class GrowPolicy { depthwise, leafwise };
 enum class Metric { automatic, rmse, mae, log_loss, error };
+enum class Splitter { best, random };
+enum class Criterion { automatic, gini, entropy, squared_error };
+enum class Bootstrap { on, off, balanced };
+enum class Voting { soft, hard };
 
 /// Training parameters, under XGBoost's and scikit-learn's names. parameter_table() describes each one.
 struct Params {
+  Learner learner = Learner::boost;
   Objective objective = Objective::automatic;
   int n_estimators = 100;
   double learning_rate = 0.1;
-  int max_depth = 6;
+  std::optional<int> max_depth = {};
   int max_leaves = 0;
   GrowPolicy grow_policy = GrowPolicy::depthwise;
-  int max_bin = 256;
+  std::optional<int> max_bin = {};
+  Splitter splitter = Splitter::best;
   double reg_lambda = 1;
   double reg_alpha = 0;
   double gamma = 0;
@@ -38,6 +45,13 @@ struct Params {
   std::string class_weight = {};
   Metric eval_metric = Metric::automatic;
   int early_stopping_rounds = 0;
+  Criterion criterion = Criterion::automatic;
+  std::string max_features = "auto";
+  Bootstrap bootstrap = Bootstrap::on;
+  double max_samples = 1;
+  int min_samples_split = 2;
+  double min_impurity_decrease = 0;
+  Voting voting = Voting::soft;
   std::int64_t seed = 42;
   int threads = 0;
   std::string device = "cpu";
@@ -58,12 +72,14 @@ std::span<const ParameterInfo> parameter_table();
 /// Error for a bad value, and for an unknown name, which it answers with the nearest known one.
 void set_parameter(Params& params, std::string_view name, std::string_view value);
 
-/// Throws a usage Error naming the first parameter that is out of range.
+/// Throws a usage Error naming the first parameter that is out of range, or is set but means nothing to
+/// the learner.
 void check_parameters(const Params& params);
 
 using ParameterList = std::vector<std::pair<std::string, std::string>>;
 
-/// The parameters that shape a model, as text that set_parameter() accepts. Leaves out threads and device.
+/// The parameters that shape a model, as text that set_parameter() accepts. Leaves out threads, device
+/// and the other learner's.
 ParameterList list_parameters(const Params& params);
 
 /// The candidate that is fewest edits from `word`, for "did you mean" messages.

@@ -21,7 +21,7 @@ struct Dataset {
 };
 
 struct Progress {
-  int done = 0;  ///< Rounds finished.
+  int done = 0;  ///< Rounds, or trees of a forest.
   int total = 0;
   std::string_view metric = {};             ///< The name of what `validation` holds.
   std::span<const double> validation = {};  ///< One value for each validation set.
@@ -33,10 +33,14 @@ struct TrainOptions {
   Schema schema = {};
   /// Scored after every round. Early stopping watches the last set, and keeps the best rounds only.
   std::vector<Dataset> validation = {};
-  /// Called after every round on the calling thread. Returning false cancels training with an Error.
+  /// Called on the calling thread, after every round or every few trees. Returning false cancels training
+  /// with an Error.
   std::function<bool(const Progress&)> on_progress = {};
   /// Needed when Params::device is not "cpu".
   const Backend* backend = nullptr;
+  /// For a forest: receives, in the form of Model::predict(), each training row's prediction by the trees
+  /// that did not draw it. That is NaN for a row that every tree drew.
+  Matrix* out_of_bag = nullptr;
 };
 
 /// Trains a model. The result depends only on the data and parameters, never on threads or device.

@@ -23,10 +23,22 @@ TUSSOCK_INLINE int exponent_of(float value) {
   return static_cast<int>((same_bits<std::uint32_t>(value) >> 23) & 0xff) - 127;
 }
 
+TUSSOCK_INLINE std::int32_t flip_negative(std::int32_t bits) { return bits ^ ((bits >> 31) & 0x7fffffff); }
+
+/// Integers in the order of the floats, with one key for both zeros. They sort, and take minima in SIMD lanes
+/// and atomics, without the pitfalls of floats.
+TUSSOCK_INLINE std::int32_t order_key(float value) {
+  return flip_negative(same_bits<std::int32_t>(value + 0.0F));
+}
+TUSSOCK_INLINE float key_value(std::int32_t key) { return same_bits<float>(flip_negative(key)); }
+
+/// For a value above 0.
 TUSSOCK_INLINE int bit_length(std::uint64_t value) {
-  int bits = 0;
-  for (; value != 0; value >>= 1) ++bits;
-  return bits;
+#ifdef __CUDA_ARCH__
+  return 64 - __clzll(static_cast<long long>(value));
+#else
+  return 64 - __builtin_clzll(value);
+#endif
 }
 
 /// e^x to two units in the last place. It saturates at x = ±80, so no result is subnormal or infinite.

@@ -7,8 +7,6 @@
 
 namespace tussock {
 
-constexpr std::uint32_t kUnlimited = ~0U;
-
 /// The parameters of boosting as back ends need them.
 struct GrowthSettings {
   double learning_rate;
@@ -21,6 +19,7 @@ struct GrowthSettings {
   std::uint32_t max_depth;   ///< Or kUnlimited.
   std::uint32_t max_leaves;  ///< Or kUnlimited, and then the order of growth does not change the tree.
   bool best_first;
+  bool random_thresholds;
   std::uint64_t seed;
   RowSampling rows;
   FeatureSampling features;
@@ -119,8 +118,7 @@ TUSSOCK_INLINE void record_split(GrownNode& node, const Candidate& candidate, bo
   node.left = left_child;
   node.feature = candidate.feature;
   node.bin = candidate.bin;
-  node.missing_left =
-      candidate.missing == Missing::unseen ? left_is_heavier : candidate.missing == Missing::left;
+  node.missing_left = candidate.sends_missing_left(left_is_heavier);
   node.gain = gain;
 }
 

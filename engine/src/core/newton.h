@@ -81,4 +81,24 @@ TUSSOCK_INLINE typename BinType::Integer split_score(const BinType& left, const 
   return allowed ? same_bits<Integer>(score) : kNoScore;
 }
 
+struct BestSplit {
+  Candidate candidate;
+  Sums left;
+};
+
+/// Tries one bin, with the node's missing values on each side. `up_to_bin` includes them.
+template <bool General, class BinType>
+TUSSOCK_INLINE void offer_bin(BestSplit& best, std::uint32_t feature, std::uint32_t bin,
+                              const Sums& up_to_bin, const Sums& missing, const Sums& total,
+                              const ScanRules& rules) {
+  const auto offer = [&](Missing side, const Sums& left) {
+    const Candidate candidate{split_score<General>(BinType::from(left), BinType::from(total), rules), feature,
+                              side, bin};
+    if (candidate.exists() && is_better(candidate, best.candidate)) best = {candidate, left};
+  };
+  const bool has_missing = !BinType::from(missing).is_empty();
+  offer(has_missing ? Missing::left : Missing::unseen, up_to_bin);
+  if (has_missing) offer(Missing::right, up_to_bin - missing);
+}
+
 }  // namespace tussock

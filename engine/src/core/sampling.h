@@ -26,6 +26,12 @@ TUSSOCK_INLINE std::uint64_t tree_key(std::uint64_t seed, std::uint64_t tree_num
   return derive_key(derive_key(0, seed), tree_number);
 }
 
+/// One of `choices` thresholds, for learners that try only one for each feature of a node.
+TUSSOCK_INLINE std::uint32_t random_bin(std::uint64_t node_key, std::uint32_t feature,
+                                        std::uint32_t choices) {
+  return random_below(key_for(node_key, Draw::thresholds), feature, choices);
+}
+
 /// A coin flip for each row.
 struct RowSampling {
   std::uint32_t highest_kept = ~0U;

@@ -5,6 +5,8 @@
 
 namespace tussock {
 
+constexpr std::uint32_t kUnlimited = ~0U;
+
 /// Where a split sends missing values. In a feature that has any, they have code 0.
 enum class Missing : std::uint32_t {
   left,
@@ -18,11 +20,14 @@ constexpr int kNoScore = -1;
 /// Codes up to `bin` go left.
 struct Candidate {
   std::int64_t score = kNoScore;
-  std::uint32_t feature = 0;
+  std::uint32_t feature = 0;  ///< In a forest, its place in the node's draws, so that ties favour no feature.
   Missing missing = Missing::unseen;
   std::uint32_t bin = 0;
 
   TUSSOCK_INLINE bool exists() const { return score >= 0; }
+  TUSSOCK_INLINE bool sends_missing_left(bool left_is_heavier) const {
+    return missing == Missing::unseen ? left_is_heavier : missing == Missing::left;
+  }
 };
 
 /// Missing values go left on a tie, so "present against missing" is always the split at bin 0.

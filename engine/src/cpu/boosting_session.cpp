@@ -136,7 +136,7 @@ class Session final : public BoostingSession {
       return;
     }
     parallel_blocks(rows_, kValidationBlock, threads, [&](std::size_t begin, std::size_t end, int) {
-      add_tree(tree, job_.outputs(), job_.data.features.slice(begin, end - begin), &scores_[begin], stride_);
+      add_tree(tree, job_.data.features.slice(begin, end - begin), &scores_[tree.output * stride_ + begin]);
     });
   }
 
@@ -145,8 +145,9 @@ class Session final : public BoostingSession {
     std::vector<ExactSum> sums(job_.threads);
     parallel_blocks(
         rows, kValidationBlock, job_.threads, [&](std::size_t begin, std::size_t end, int worker) {
-          for (const Tree& tree : trees)
-            add_tree(tree, trees.size(), set.features.slice(begin, end - begin), scores + begin, rows);
+          for (const Tree& tree : trees) {
+            add_tree(tree, set.features.slice(begin, end - begin), scores + tree.output * rows + begin);
+          }
           for (std::size_t row = begin; row < end; ++row) {
             const double term = metric_term(job_.metric, scores + row, rows, trees.size(), set.labels[row]);
             sums[worker].add(set.weights.empty() ? term : term * set.weights[row]);

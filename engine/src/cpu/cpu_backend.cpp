@@ -1,6 +1,7 @@
 #include "cpu/cpu_backend.h"
 
 #include "cpu/boosting_session.h"
+#include "cpu/forest.h"
 #include "predict/predict.h"
 
 namespace tussock {
@@ -10,6 +11,9 @@ class CpuBackend final : public Backend {
  public:
   std::unique_ptr<BoostingSession> start_boosting(const BoostingJob& job) const override {
     return cpu::start_boosting(job);
+  }
+  std::vector<Tree> grow_forest(const ForestJob& job, const TreeCounter& count) const override {
+    return cpu::grow_forest(job, count);
   }
   Matrix predict(const Ensemble& ensemble, MatrixView features, int threads) const override {
     return predict_ensemble(ensemble, features, threads);

@@ -19,7 +19,7 @@ Panels::Panels(const CodedColumns& columns, const Cuts& cuts, int threads)
   for (std::uint32_t feature = 0; feature < cuts.size(); ++feature) {
     if (cuts[feature].bins() < 2) continue;
     const std::uint32_t slots = ceil_divide(cuts[feature].bins(), kScoresPerVector) * kScoresPerVector;
-    features_.push_back({feature, slots, cuts[feature].has_missing, nullptr});
+    features_.push_back({feature, cuts[feature].bins(), slots, cuts[feature].has_missing, nullptr});
   }
   with_code_type(long_codes_, [&]<class Code>(Code) { fill<Code>(columns, threads); });
 }

@@ -30,6 +30,7 @@ inline std::uint32_t bin_of_slot(std::uint32_t slot, std::uint32_t slots) {
 
 struct PanelFeature {
   std::uint32_t feature;
+  std::uint32_t bins;
   std::uint32_t slots;  ///< Its bins, rounded up to whole vectors of scores.
   bool has_missing;
   const std::byte* codes;      ///< Row 0's code.

@@ -7,39 +7,23 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "cpu/partition-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace tussock::cpu::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <class Code>
-std::size_t partition_by(const Code* codes, CodeRange left_codes, std::span<const std::uint32_t> rows,
-                         std::uint32_t* out, std::uint32_t* HWY_RESTRICT rights) {
+std::size_t partition_by(const Code* column, CodeRange left_codes, std::span<const std::uint32_t> rows,
+                         std::uint32_t* out, std::uint32_t* rights) {
+  // Scalar loads into a block are quicker than the gather instruction on most processors.
+  constexpr std::size_t kBlock = 512;
+  HWY_ALIGN std::uint32_t codes[kBlock];
   std::size_t left = 0;
-  std::size_t at = 0;
-#if HWY_MAX_BYTES >= 32
-  const hn::ScalableTag<std::uint32_t> words;
-  const hn::RebindToSigned<decltype(words)> offsets;
-  const std::size_t lanes = hn::Lanes(words);
-  const auto code_mask = hn::Set(words, hwy::LimitsMax<Code>());
-  const auto first = hn::Set(words, left_codes.first);
-  const auto width = hn::Set(words, left_codes.last - left_codes.first + 1);
-  for (; at + lanes <= rows.size(); at += lanes) {
-    const auto row = hn::LoadU(words, rows.data() + at);
-    const auto bytes = hn::BitCast(offsets, hn::ShiftLeft<sizeof(Code) - 1>(row));
-    const auto code =
-        hn::And(hn::GatherOffset(words, reinterpret_cast<const std::uint32_t*>(codes), bytes), code_mask);
-    const auto goes_left = hn::Lt(hn::Sub(code, first), width);
-    // Whole vectors are stored, but never past what has been read.
-    hn::StoreU(hn::Compress(row, goes_left), words, out + left);
-    hn::StoreU(hn::Compress(row, hn::Not(goes_left)), words, rights + at - left);
-    left += hn::CountTrue(words, goes_left);
-  }
-#endif
-  for (; at < rows.size(); ++at) {
-    const std::uint32_t row = rows[at];
-    out[left] = row;
-    rights[at - left] = row;
-    left += left_codes.contains(codes[row]) ? 1 : 0;
+  for (std::size_t first = 0; first < rows.size(); first += kBlock) {
+    const std::size_t count = smaller(kBlock, rows.size() - first);
+    HWY_UNROLL(8)
+    for (std::size_t at = 0; at < count; ++at) codes[at] = column[rows[first + at]];
+    left += deal_by_codes(codes, left_codes, count, &rows[first], out + left, rights + first - left);
   }
   std::copy_n(rights, rows.size() - left, out + left);
   return left;

@@ -81,12 +81,24 @@ HWY_NOINLINE void score_feature(const std::int64_t* words, const PanelFeature& f
     score_slots<General, true>(running, running[0], feature, Missing::right, rules, scores, node);
 }
 
+template <bool General, class BinType>
+void score_random_bin(const std::int64_t* words, const PanelFeature& feature, const ScanRules& rules,
+                      typename BinType::Integer* /*scores*/, ScanNode& node) {
+  const auto* running = reinterpret_cast<const BinType*>(words);
+  const std::uint32_t bin = random_bin(node.key, feature.feature, feature.bins - 1);
+  const Sums missing = feature.has_missing ? running[0].sums() : Sums();
+  offer_bin<General, BinType>(node.best, feature.feature, bin,
+                              running[slot_of_bin(bin, feature.slots)].sums(), missing, node.total, rules);
+}
+
 template <class BinType>
 void scan_as(ScanTask& task) {
   constexpr int kWords = BinType::kWords;
   const std::size_t stride = task.group.raw_stride * kWords;
   auto* scores = reinterpret_cast<typename BinType::Integer*>(task.scratch + 2 * stride);
-  const auto score = task.rules.general ? score_feature<true, BinType> : score_feature<false, BinType>;
+  auto score = task.rules.general ? score_feature<true, BinType> : score_feature<false, BinType>;
+  if (task.random_thresholds)
+    score = task.rules.general ? score_random_bin<true, BinType> : score_random_bin<false, BinType>;
   for (std::size_t at = 0; at < task.group.features.size(); ++at) {
     const PanelFeature& feature = task.group.features[at];
     const std::size_t offset = feature.first_slot * kWords;

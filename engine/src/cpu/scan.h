@@ -5,14 +5,10 @@
 
 namespace tussock::cpu {
 
-struct BestSplit {
-  Candidate candidate;
-  Sums left;
-};
-
 /// One of the two siblings in a scan.
 struct ScanNode {
   Sums total;
+  std::uint64_t key = 0;
   std::uint32_t seen = 0;  ///< Bit i is set if feature i of the group is to be scored.
   /// Where its running sums are stored, for its children to subtract from. Null if they are not needed.
   std::int64_t* stored = nullptr;
@@ -23,6 +19,7 @@ struct ScanTask {
   const FeatureGroup& group;
   BinKind kind;
   const ScanRules& rules;
+  bool random_thresholds;
   std::int64_t* raw;  ///< The built node's raw histogram. It is left zeroed.
   /// The parent's running sums, if the built node's sibling is to be derived from them.
   const std::int64_t* parent;

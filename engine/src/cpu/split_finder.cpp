@@ -25,6 +25,7 @@ std::size_t raw_words(const FeatureGroup& group, BinKind kind) {
 
 SplitFinder::SplitFinder(const GrowthSettings& settings, int threads, std::size_t memory_budget)
     : sampling_(settings.features),
+      random_thresholds_(settings.random_thresholds),
       max_depth_(settings.max_depth),
       unspent_words_(memory_budget / sizeof(std::int64_t)),
       workers_(threads) {}
@@ -122,7 +123,7 @@ ScanNode SplitFinder::scan_node(OpenNode& node, const FeatureGroup& group, const
     if (!sampling_.node_sees(node.tree->key, node.depth, node.key, group.features[at].rank))
       seen &= ~(1U << at);
   }
-  return {node.sums, seen, is_worth_storing(node) ? node.histogram.data() : nullptr, best};
+  return {node.sums, node.key, seen, is_worth_storing(node) ? node.histogram.data() : nullptr, best};
 }
 
 void SplitFinder::scan(const Task& task, Worker& worker) {
@@ -141,6 +142,7 @@ void SplitFinder::scan(const Task& task, Worker& worker) {
       .group = *task.group,
       .kind = tree.kind,
       .rules = tree.rules.scan(),
+      .random_thresholds = random_thresholds_,
       .raw = worker.raw.data(),
       .parent = job.parent,
       .built = scan_node(*job.built, *task.group, best[0]),

@@ -55,6 +55,7 @@ class SplitFinder {
   ScanNode scan_node(OpenNode& node, const FeatureGroup& group, const BestSplit& best) const;
 
   FeatureSampling sampling_;
+  bool random_thresholds_;
   std::uint32_t max_depth_;
   std::size_t unspent_words_;
   std::vector<Buffer<std::int64_t>> spare_histograms_;

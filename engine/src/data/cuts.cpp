@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/elementary.h"
 #include "core/random.h"
 #include "fail.h"
 #include "parallel/parallel.h"
@@ -17,11 +18,6 @@ constexpr std::size_t kLeastSample = 1 << 17;
 constexpr std::size_t kSamplesPerBin = 16;
 constexpr std::size_t kFeaturesPerPass = 8;  // Half a cache line of a row-major matrix.
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
-
-/// Maps floats to integers of the same order, and back. Sorting integers avoids NaN and subnormal pitfalls.
-std::int32_t flip_negative(std::int32_t bits) { return bits ^ ((bits >> 31) & 0x7fffffff); }
-std::int32_t sort_key(float value) { return flip_negative(same_bits<std::int32_t>(value + 0.0F)); }
-float key_value(std::int32_t key) { return same_bits<float>(flip_negative(key)); }
 
 /// Marks the features that have missing values, and refuses infinities.
 void survey(MatrixView features, const Schema& schema, int threads, Cuts& cuts) {
@@ -62,7 +58,7 @@ std::vector<std::vector<std::int32_t>> sample_keys(MatrixView features, std::siz
     }
     for (std::size_t at = 0; at < count; ++at) {
       const float value = features(row, first + at);
-      keys[at][sizes[at]] = sort_key(value);
+      keys[at][sizes[at]] = order_key(value);
       sizes[at] += is_missing(value) ? 0 : 1;
     }
   }
@@ -107,6 +103,15 @@ std::uint64_t cap_frequent_values(std::vector<std::uint32_t>& counts, std::uint3
   }
 }
 
+/// Counts the r-th value from either end as 1 / r of a bin more, so that bins there grow geometrically.
+void inflate_tails(std::vector<std::uint32_t>& counts, std::uint32_t bins) {
+  const std::uint64_t bin_size = cap_frequent_values(counts, bins) / bins;
+  for (std::size_t rank = 1; rank <= bin_size && 2 * rank <= counts.size(); ++rank) {
+    counts[rank - 1] += bin_size / rank;
+    counts[counts.size() - rank] += bin_size / rank;
+  }
+}
+
 /// Above `below` and not above `above`, even where they are adjacent floats.
 float threshold_between(float below, float above) {
   const auto middle = static_cast<float>((double{below} + above) / 2);
@@ -131,7 +136,8 @@ void place_thresholds(const std::vector<std::int32_t>& keys, std::vector<std::ui
 
 }  // namespace
 
-Cuts find_cuts(MatrixView features, const Schema& schema, std::uint32_t max_bin, int threads) {
+Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int threads) {
+  const std::uint32_t max_bin = binning.max_bin;
   Cuts cuts(features.columns);
   survey(features, schema, threads, cuts);
   const std::size_t samples = std::min(features.rows, std::max(kLeastSample, kSamplesPerBin * max_bin));
@@ -151,6 +157,7 @@ Cuts find_cuts(MatrixView features, const Schema& schema, std::uint32_t max_bin,
         counts = count_distinct(keys);
       }
       if (cut.has_missing && !keys.empty()) cut.thresholds.push_back(-kInfinity);
+      if (binning.fine_tails && keys.size() > bins) inflate_tails(counts, bins);
       place_thresholds(keys, counts, bins, cut.thresholds);
     }
   });

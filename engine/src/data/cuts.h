@@ -23,10 +23,17 @@ using Cuts = std::vector<FeatureCuts>;
 
 constexpr std::uint32_t kMostByteBins = 256;
 
+struct Binning {
+  std::uint32_t max_bin;
+  /// Makes bins ever smaller towards both ends, down to single values, so that a rare class out there can be
+  /// split off.
+  bool fine_tails = false;
+};
+
 /// A feature with at most `max_bin` distinct values gets a bin for each; otherwise bins hold about equal
 /// numbers of rows. The missing bin is extra, unless it would be the 257th or 65,537th. Thresholds lie
 /// midway between values. Throws a data Error that names the first infinite value.
-Cuts find_cuts(MatrixView features, const Schema& schema, std::uint32_t max_bin, int threads);
+Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int threads);
 
 /// True if some feature's codes do not fit a byte.
 bool needs_long_codes(const Cuts& cuts);

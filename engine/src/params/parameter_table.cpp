@@ -10,12 +10,19 @@ namespace {
 
 constexpr double kUnbounded = std::numeric_limits<float>::max();
 
+/// Whose models a parameter shapes.
+enum class Scope { both, boost, forest, neither };
+
 struct Parameter {
   std::string name;
   std::vector<std::string> aliases;
   Field field;
   std::string help;
-  bool shapes_model = true;
+  Scope scope = Scope::both;
+
+  bool shapes(Learner learner) const {
+    return scope == Scope::both || scope == (learner == Learner::boost ? Scope::boost : Scope::forest);
+  }
 };
 
 std::vector<Parameter> declare_parameters() {
@@ -23,6 +30,8 @@ std::vector<Parameter> declare_parameters() {
   const auto amount = [](double Params::* member) { return number(member, 0, kUnbounded); };
   // clang-format off
   return {
+      {"learner", {}, choice(&Params::learner, {{"boost", Learner::boost}, {"forest", Learner::forest}}),
+       "Gradient boosting, or a random forest of CART trees"},
       {"objective", {},
        choice(&Params::objective, {{"auto", Objective::automatic},
                                    {"reg:squarederror", Objective::squared_error},
@@ -36,51 +45,76 @@ std::vector<Parameter> declare_parameters() {
                                    {"softmax", Objective::softmax}}),
        "The loss to minimise; auto chooses from the labels"},
       {"n_estimators", {"num_boost_round", "num_round"}, number(&Params::n_estimators, 1, 1e6),
-       "Boosting rounds"},
+       "Boosting rounds, or trees in a forest"},
       {"learning_rate", {"eta"}, number(&Params::learning_rate, 0, kUnbounded, Lowest::excluded),
-       "The factor on each tree's leaves"},
-      {"max_depth", {}, number(&Params::max_depth, 0, 1e6), "Most splits from root to leaf; 0 is no limit"},
+       "The factor on each tree's leaves", Scope::boost},
+      {"max_depth", {}, optional_field(&Params::max_depth, 0, 1e6),
+       "Most splits from root to leaf; 0 is no limit; auto is 6 in boosting and no limit in a forest"},
       {"max_leaves", {"max_leaf_nodes"}, number(&Params::max_leaves, 0, 1e9),
        "Most leaves in a tree; 0 is no limit"},
       {"grow_policy", {},
        choice(&Params::grow_policy, {{"depthwise", GrowPolicy::depthwise}, {"lossguide", GrowPolicy::leafwise}},
                                     {{"leafwise", GrowPolicy::leafwise}}),
-       "Which leaf splits next under max_leaves: the shallowest, or the one that gains most"},
-      {"max_bin", {"max_bins"}, number(&Params::max_bin, 2, 65536), "Most bins for a feature"},
-      {"reg_lambda", {"lambda", "l2_regularization"}, amount(&Params::reg_lambda), "L2 penalty on leaf values"},
-      {"reg_alpha", {"alpha"}, amount(&Params::reg_alpha), "L1 penalty on leaf values"},
-      {"gamma", {"min_split_loss"}, amount(&Params::gamma), "Least gain for a split, on XGBoost's scale"},
-      {"min_child_weight", {}, amount(&Params::min_child_weight), "Least sum of hessians in a leaf"},
+       "Which leaf splits next under max_leaves: the shallowest, or the one that gains most", Scope::boost},
+      {"max_bin", {"max_bins"}, optional_field(&Params::max_bin, 2, 65536),
+       "Most bins for a feature; auto is 256, but a forest on up to 4,096 rows gives every value its own"},
+      {"splitter", {}, choice(&Params::splitter, {{"best", Splitter::best}, {"random", Splitter::random}}),
+       "Try every threshold of a feature, or one at random"},
+      {"reg_lambda", {"lambda", "l2_regularization"}, amount(&Params::reg_lambda), "L2 penalty on leaf values", Scope::boost},
+      {"reg_alpha", {"alpha"}, amount(&Params::reg_alpha), "L1 penalty on leaf values", Scope::boost},
+      {"gamma", {"min_split_loss"}, amount(&Params::gamma), "Least gain for a split, on XGBoost's scale", Scope::boost},
+      {"min_child_weight", {}, amount(&Params::min_child_weight), "Least sum of hessians in a leaf", Scope::boost},
       {"min_samples_leaf", {"min_child_samples", "min_data_in_leaf"}, number(&Params::min_samples_leaf, 1, 1e9),
        "Fewest training rows in a leaf"},
       {"max_delta_step", {}, amount(&Params::max_delta_step),
-       "Largest leaf value before the learning rate; 0 is no limit"},
-      {"subsample", {}, fraction(&Params::subsample), "The chance that a tree sees each row"},
-      {"colsample_bytree", {}, fraction(&Params::colsample_bytree), "The share of features that a tree sees"},
+       "Largest leaf value before the learning rate; 0 is no limit", Scope::boost},
+      {"subsample", {}, fraction(&Params::subsample), "The chance that a tree sees each row", Scope::boost},
+      {"colsample_bytree", {}, fraction(&Params::colsample_bytree), "The share of features that a tree sees", Scope::boost},
       {"colsample_bylevel", {}, fraction(&Params::colsample_bylevel),
-       "The share of the tree's features that a level sees"},
+       "The share of the tree's features that a level sees", Scope::boost},
       {"colsample_bynode", {}, fraction(&Params::colsample_bynode),
-       "The share of the level's features that a node sees"},
+       "The share of the level's features that a node sees", Scope::boost},
       {"base_score", {}, optional_field(&Params::base_score, -1e38, 1e38),
-       "The prediction before any tree; auto estimates it from the labels"},
+       "The prediction before any tree; auto estimates it from the labels", Scope::boost},
       {"scale_pos_weight", {}, number(&Params::scale_pos_weight, 0, kUnbounded, Lowest::excluded),
-       "The factor on the weights of the second of two classes"},
+       "The factor on the weights of the second of two classes", Scope::boost},
       {"class_weight", {}, text(&Params::class_weight, "balanced, or CLASS:WEIGHT,..."),
        "Factors on the weights of classes"},
       {"eval_metric", {},
        choice(&Params::eval_metric, {{"auto", Metric::automatic}, {"rmse", Metric::rmse}, {"mae", Metric::mae},
                                      {"logloss", Metric::log_loss}, {"error", Metric::error}},
                                     {{"mlogloss", Metric::log_loss}, {"merror", Metric::error}}),
-       "What validation sets measure; auto is the objective's own loss"},
+       "What validation sets measure; auto is the objective's own loss", Scope::boost},
       {"early_stopping_rounds", {}, number(&Params::early_stopping_rounds, 0, 1e6),
-       "Stop after this many rounds without improvement on the last validation set; 0 never stops"},
+       "Stop after this many rounds without improvement on the last validation set; 0 never stops", Scope::boost},
+      {"criterion", {},
+       choice(&Params::criterion, {{"auto", Criterion::automatic}, {"gini", Criterion::gini},
+                                   {"entropy", Criterion::entropy}, {"squared_error", Criterion::squared_error}},
+                                  {{"log_loss", Criterion::entropy}, {"variance", Criterion::squared_error}}),
+       "The impurity that splits reduce; auto is gini for classes", Scope::forest},
+      {"max_features", {}, text(&Params::max_features, "auto, sqrt, log2, all, a count, or a fraction such as 0.5"),
+       "Features drawn at each node; auto is sqrt for classes and all in regression", Scope::forest},
+      {"bootstrap", {},
+       choice(&Params::bootstrap, {{"true", Bootstrap::on}, {"false", Bootstrap::off},
+                                   {"balanced", Bootstrap::balanced}}),
+       "Draw each tree's rows with replacement; balanced draws as many from each class as the smallest has",
+       Scope::forest},
+      {"max_samples", {}, fraction(&Params::max_samples), "The factor on the number of bootstrap draws",
+       Scope::forest},
+      {"min_samples_split", {}, number(&Params::min_samples_split, 2, 1e9),
+       "Fewest training rows in a node that splits", Scope::forest},
+      {"min_impurity_decrease", {}, amount(&Params::min_impurity_decrease),
+       "Least decrease in impurity for a split, times the node's share of the weight", Scope::forest},
+      {"voting", {}, choice(&Params::voting, {{"soft", Voting::soft}, {"hard", Voting::hard}},
+                                             {{"average", Voting::soft}, {"majority", Voting::hard}}),
+       "Average the trees' probabilities, or count their votes", Scope::forest},
       {"seed", {"random_state"}, number(&Params::seed, 0, 9e18), "Decides every random draw"},
       {"threads", {"n_jobs", "nthread"}, number(&Params::threads, -1, 1024),
-       "CPU threads; 0 or -1 uses all that the process may", false},
-      {"device", {}, text(&Params::device, "cpu, cuda or cuda:N"), "Where to compute", false},
-      {"tree_method", {}, already_true({"hist", "auto"}), "Accepted for XGBoost's sake", false},
-      {"booster", {}, already_true({"gbtree"}), "Accepted for XGBoost's sake", false},
-      {"enable_categorical", {}, already_true({"true", "1"}), "Accepted for XGBoost's sake", false},
+       "CPU threads; 0 or -1 uses all that the process may", Scope::neither},
+      {"device", {}, text(&Params::device, "cpu, cuda or cuda:N"), "Where to compute", Scope::neither},
+      {"tree_method", {}, already_true({"hist", "auto"}), "Accepted for XGBoost's sake", Scope::neither},
+      {"booster", {}, already_true({"gbtree"}), "Accepted for XGBoost's sake", Scope::neither},
+      {"enable_categorical", {}, already_true({"true", "1"}), "Accepted for XGBoost's sake", Scope::neither},
   };
   // clang-format on
 }
@@ -115,8 +149,9 @@ std::span<const ParameterInfo> parameter_table() {
   static const std::vector<ParameterInfo> table = [] {
     std::vector<ParameterInfo> rows;
     for (const Parameter& parameter : parameters()) {
+      constexpr const char* kScopeNotes[] = {"", " (boosting)", " (forests)", ""};
       rows.push_back({parameter.name, parameter.aliases, parameter.field.accepted, parameter.field.print({}),
-                      parameter.help});
+                      parameter.help + kScopeNotes[static_cast<int>(parameter.scope)]});
     }
     return rows;
   }();
@@ -139,13 +174,21 @@ void set_parameter(Params& params, std::string_view name, std::string_view value
 
 void check_parameters(const Params& params) {
   Params scratch;
-  for (const Parameter& parameter : parameters()) assign(parameter, scratch, parameter.field.print(params));
+  for (const Parameter& parameter : parameters()) {
+    const std::string value = parameter.field.print(params);
+    assign(parameter, scratch, value);
+    if (parameter.scope != Scope::neither && !parameter.shapes(params.learner) &&
+        value != parameter.field.print({})) {
+      fail_usage("{} would do nothing; it is for learner {}", parameter.name,
+                 parameter.scope == Scope::boost ? "boost" : "forest");
+    }
+  }
 }
 
 ParameterList list_parameters(const Params& params) {
   ParameterList list;
   for (const Parameter& parameter : parameters()) {
-    if (parameter.shapes_model) list.emplace_back(parameter.name, parameter.field.print(params));
+    if (parameter.shapes(params.learner)) list.emplace_back(parameter.name, parameter.field.print(params));
   }
   return list;
 }

@@ -9,70 +9,94 @@
 namespace tussock {
 namespace {
 
-constexpr std::size_t kBlockRows = 256;
+constexpr std::size_t kBatchRows = 256;
 
-/// Takes all rows down one level at a time, dropping those that arrive. Their steps are independent and
-/// free of branches, so the processor overlaps their cache misses.
+/// A row on its way down a tree.
+struct Walker {
+  std::uint32_t row;
+  std::uint32_t node;
+};
+
+/// Takes all walkers down one level at a time, and swaps those that arrive out of the way. Their steps are
+/// independent and free of branches, so the processor overlaps their cache misses.
 template <bool HasCategories>
-void find_leaves(const Tree& tree, MatrixView block, std::uint32_t* places) {
+void walk_to_leaves(const Tree& tree, MatrixView features, std::span<Walker> walkers, Walker* arrived) {
   const Node* nodes = tree.nodes.data();
-  std::uint32_t walking[kBlockRows];
-  std::iota(walking, walking + block.rows, 0);
-  std::fill_n(places, block.rows, 0);
-  for (std::size_t count = nodes[0].is_leaf() ? 0 : block.rows; count > 0;) {
+  for (std::size_t count = walkers.size(); count > 0;) {
     std::size_t kept = 0;
     for (std::size_t at = 0; at < count; ++at) {
-      const std::uint32_t row = walking[at];
-      const Node& node = nodes[places[row]];
-      const float value = block(row, node.index());
+      const Walker walker = walkers[at];
+      const Node& node = nodes[walker.node];
+      const float value = features(walker.row, node.is_leaf() ? 0 : node.index());
       bool left = goes_left(node, value);
       if (HasCategories && node.is_categorical()) {
         const std::vector<std::uint32_t>& set = tree.category_sets[static_cast<std::size_t>(node.value)];
         left = category_goes_left(node, set.data(), set.size(), value);
       }
-      const std::uint32_t child = node.left + (left ? 0 : 1);
-      places[row] = child;
-      walking[kept] = row;
-      kept += nodes[child].is_leaf() ? 0 : 1;
+      *arrived = walker;
+      walkers[kept] = {walker.row, node.left + (left ? 0 : 1)};
+      arrived += node.is_leaf() ? 1 : 0;
+      kept += node.is_leaf() ? 0 : 1;
     }
     count = kept;
   }
 }
 
+/// Calls visit(row, leaf) for row_at(0) to row_at(count - 1), in any order.
+template <class RowAt, class Visit>
+void visit_leaves(const Tree& tree, MatrixView features, std::size_t count, const RowAt& row_at,
+                  const Visit& visit) {
+  const auto walk = tree.category_sets.empty() ? walk_to_leaves<false> : walk_to_leaves<true>;
+  Walker walkers[kBatchRows];
+  Walker arrived[kBatchRows];
+  for (std::size_t first = 0; first < count; first += kBatchRows) {
+    const std::size_t size = std::min(kBatchRows, count - first);
+    for (std::size_t at = 0; at < size; ++at)
+      walkers[at] = {static_cast<std::uint32_t>(row_at(first + at)), 0};
+    walk(tree, features, {walkers, size}, arrived);
+    for (const Walker& walker : std::span(arrived, size)) visit(walker.row, tree.nodes[walker.node]);
+  }
+}
+
+template <class RowAt>
+void add_leaves(const Tree& tree, MatrixView features, std::size_t count, const RowAt& row_at, float* sums,
+                std::size_t stride, std::size_t outputs) {
+  if (tree.leaf_vectors.empty()) {
+    return visit_leaves(tree, features, count, row_at, [&](std::size_t row, const Node& leaf) {
+      sums[row * stride + tree.output] += leaf.value;
+    });
+  }
+  visit_leaves(tree, features, count, row_at, [&](std::size_t row, const Node& leaf) {
+    const float* __restrict vector = &tree.leaf_vectors[leaf.index() * outputs];
+    for (std::size_t k = 0; k < outputs; ++k) sums[row * stride + k] += vector[k];
+  });
+}
+
 }  // namespace
 
-void add_tree(const Tree& tree, std::size_t outputs, MatrixView features, float* scores, std::size_t stride) {
-  std::uint32_t leaves[kBlockRows];
-  for (std::size_t first = 0; first < features.rows; first += kBlockRows) {
-    const MatrixView block = features.slice(first, std::min(kBlockRows, features.rows - first));
-    (tree.category_sets.empty() ? find_leaves<false> : find_leaves<true>)(tree, block, leaves);
-    if (tree.leaf_vectors.empty()) {
-      float* output = scores + tree.output * stride + first;
-      for (std::size_t row = 0; row < block.rows; ++row) output[row] += tree.nodes[leaves[row]].value;
-      continue;
-    }
-    for (std::size_t row = 0; row < block.rows; ++row) {
-      const float* vector = &tree.leaf_vectors[tree.nodes[leaves[row]].index() * outputs];
-      for (std::size_t k = 0; k < outputs; ++k) scores[k * stride + first + row] += vector[k];
-    }
-  }
+void add_tree(const Tree& tree, MatrixView features, float* scores) {
+  visit_leaves(tree, features, features.rows, std::identity(),
+               [&](std::size_t row, const Node& leaf) { scores[row] += leaf.value; });
+}
+
+void add_tree_to_rows(const Tree& tree, MatrixView features, std::span<const std::uint32_t> rows,
+                      Matrix& sums) {
+  const auto row_at = [&](std::size_t at) { return rows[at]; };
+  add_leaves(tree, features, rows.size(), row_at, sums.values.data(), sums.columns, sums.columns);
 }
 
 Matrix predict_ensemble(const Ensemble& ensemble, MatrixView features, int threads) {
   const std::size_t outputs = ensemble.outputs();
   Matrix predictions{features.rows, linked_outputs(ensemble.link, outputs)};
-  parallel_blocks(features.rows, kBlockRows, threads, [&](std::size_t begin, std::size_t end, int) {
-    const MatrixView block = features.slice(begin, end - begin);
-    std::vector<float> scores(predictions.columns * block.rows);
-    for (std::size_t k = 0; k < outputs; ++k) {
-      std::fill_n(&scores[k * block.rows], block.rows, ensemble.base_scores[k]);
+  parallel_blocks(features.rows, kBatchRows, threads, [&](std::size_t begin, std::size_t end, int) {
+    for (std::size_t row = begin; row < end; ++row)
+      std::ranges::copy(ensemble.base_scores, &predictions(row, 0));
+    for (const Tree& tree : ensemble.trees) {
+      add_leaves(tree, features.slice(begin, end - begin), end - begin, std::identity(),
+                 &predictions(begin, 0), predictions.columns, outputs);
     }
-    for (const Tree& tree : ensemble.trees) add_tree(tree, outputs, block, scores.data(), block.rows);
-    for (std::size_t row = 0; row < block.rows; ++row) {
-      apply_link<1>(ensemble.link, &scores[row], block.rows, outputs, ensemble.trees.size());
-      for (std::size_t k = 0; k < predictions.columns; ++k) {
-        predictions(begin + row, k) = scores[k * block.rows + row];
-      }
+    for (std::size_t row = begin; row < end; ++row) {
+      apply_link(ensemble.link, &predictions(row, 0), static_cast<int>(outputs), ensemble.trees.size());
     }
   });
   return predictions;

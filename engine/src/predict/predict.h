@@ -6,8 +6,12 @@
 
 namespace tussock {
 
-/// Adds each row's leaf to its scores. Output k of a row is at scores[k * stride + row].
-void add_tree(const Tree& tree, std::size_t outputs, MatrixView features, float* scores, std::size_t stride);
+/// Adds each row's leaf, which must be a scalar, to scores[row].
+void add_tree(const Tree& tree, MatrixView features, float* scores);
+
+/// Adds the leaf of each of `rows` to that row of `sums`.
+void add_tree_to_rows(const Tree& tree, MatrixView features, std::span<const std::uint32_t> rows,
+                      Matrix& sums);
 
 Matrix predict_ensemble(const Ensemble& ensemble, MatrixView features, int threads);
 

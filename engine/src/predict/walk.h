@@ -33,25 +33,20 @@ TUSSOCK_INLINE std::size_t linked_outputs(Link link, std::size_t outputs) {
   return link == Link::logistic ? 2 : outputs;
 }
 
-/// Turns the summed leaves of `Rows` adjacent rows into predictions, in place. Output k is at k * stride.
-template <int Rows>
-TUSSOCK_INLINE void apply_link(Link link, float* scores, std::size_t stride, int outputs, std::size_t trees) {
+/// Turns one row's summed leaves into its prediction, in place.
+TUSSOCK_INLINE void apply_link(Link link, float* scores, int outputs, std::size_t trees) {
   switch (link) {
     case Link::identity:
       break;
     case Link::logistic:
-      for (int row = 0; row < Rows; ++row) {
-        scores[stride + row] = sigmoid(scores[row]);
-        scores[row] = sigmoid(-scores[row]);
-      }
+      scores[1] = sigmoid(scores[0]);
+      scores[0] = sigmoid(-scores[0]);
       break;
     case Link::softmax:
-      softmax<Rows>(scores, scores, stride, outputs);
+      softmax<1>(scores, scores, 1, outputs);
       break;
     case Link::average:
-      for (int k = 0; k < outputs; ++k) {
-        for (int row = 0; row < Rows; ++row) scores[k * stride + row] /= static_cast<float>(trees);
-      }
+      for (int k = 0; k < outputs; ++k) scores[k] /= static_cast<float>(trees);
       break;
   }
 }

@@ -13,7 +13,7 @@ Tree assemble_tree(std::span<const GrownNode> grown, const Cuts& cuts, std::uint
     tree.gains.push_back(node.gain);
     tree.covers.push_back(node.cover);
     if (node.left == 0) {
-      tree.nodes.push_back({.value = node.value});
+      tree.nodes.push_back({.tagged_index = node.feature, .value = node.value});
       continue;
     }
     tree.nodes.push_back({.left = static_cast<std::uint32_t>(order.size()),

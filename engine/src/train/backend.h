@@ -47,15 +47,31 @@ class BoostingSession {
   virtual Round grow_round(int round) = 0;
 };
 
+struct ForestJob;
+
+/// Told, on the calling thread, how many trees are finished. It may throw.
+using TreeCounter = std::function<void(int)>;
+
 class Backend {
  public:
   virtual ~Backend() = default;
   /// The job outlives the session.
   virtual std::unique_ptr<BoostingSession> start_boosting(const BoostingJob& job) const = 0;
+  /// Finds splits for a CartBuilder of each tree.
+  virtual std::vector<Tree> grow_forest(const ForestJob& job, const TreeCounter& count) const = 0;
   virtual Matrix predict(const Ensemble& ensemble, MatrixView features, int threads) const = 0;
 };
 
-/// Puts grown nodes in the model's order, with thresholds in place of bins.
+/// A limit that a parameter gives as 0 for none.
+inline std::uint32_t limit_or_none(int value) { return value == 0 ? kUnlimited : value; }
+
+/// Rounded down, but at least 1. The nudge keeps 0.29 of 100 from becoming 28.
+inline std::uint32_t share_of(double fraction, std::uint32_t count) {
+  return larger(1U, static_cast<std::uint32_t>(fraction * count * (1 + 1e-12)));
+}
+
+/// Puts grown nodes in the model's order, with thresholds in place of bins. A leaf's feature becomes its
+/// index.
 Tree assemble_tree(std::span<const GrownNode> grown, const Cuts& cuts, std::uint32_t output);
 
 }  // namespace tussock

@@ -62,6 +62,7 @@ Ensemble boost(const Problem& problem, const Params& params, const TrainOptions&
   const int patience = params.early_stopping_rounds;
   if (patience > 0 && problem.validation().empty())
     fail_usage("early_stopping_rounds needs a validation set");
+  if (options.out_of_bag != nullptr) fail_usage("out-of-bag predictions are for learner forest");
   const BoostingJob job = plan_boosting(problem, params);
   const std::unique_ptr<BoostingSession> session = backend.start_boosting(job);
   Ensemble ensemble{.link = link_of(job.loss), .base_scores = job.base_scores};
@@ -77,10 +78,8 @@ Ensemble boost(const Problem& problem, const Params& params, const TrainOptions&
     }
     std::ranges::move(round.trees, std::back_inserter(ensemble.trees));
     validation.record(number, round.metric_sums);
-    const Progress progress{number + 1, params.n_estimators, validation.metric_name(), validation.values()};
-    if (options.on_progress && !options.on_progress(progress)) {
-      throw Error(Error::Kind::cancelled, "training was cancelled");
-    }
+    report_progress(options,
+                    {number + 1, params.n_estimators, validation.metric_name(), validation.values()});
     if (patience > 0 && number - validation.best_round() >= patience) break;
   }
   if (patience > 0) ensemble.trees.resize((validation.best_round() + 1) * job.outputs());

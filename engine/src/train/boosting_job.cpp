@@ -9,15 +9,11 @@
 namespace tussock {
 namespace {
 
+constexpr int kDefaultDepth = 6;
 constexpr double kLeastShare = 1e-6;  // Keeps the base score of an absent class finite.
 
 Loss choose_loss(Objective objective, std::size_t classes) {
   if (classes == 0) return Loss::squared_error;
-  if (objective == Objective::squared_error)
-    fail_usage("objective reg:squarederror needs numbers, not classes");
-  if (objective == Objective::logistic && classes > 2) {
-    fail_usage("objective binary:logistic needs two classes, not {}; use multi:softprob", classes);
-  }
   return classes == 2 && objective != Objective::softmax ? Loss::logistic : Loss::softmax;
 }
 
@@ -104,16 +100,10 @@ Resolution needed_resolution(const Dataset& data, Loss loss) {
 }
 
 FeatureSampling feature_sampling(std::uint32_t features, const Params& params) {
-  // The nudge keeps 0.29 * 100 from flooring to 28.
-  const auto share = [](double fraction, std::uint32_t count) {
-    return std::max(1U, static_cast<std::uint32_t>(fraction * count * (1 + 1e-12)));
-  };
-  const std::uint32_t per_tree = share(params.colsample_bytree, features);
-  const std::uint32_t per_level = share(params.colsample_bylevel, per_tree);
-  return {features, per_tree, per_level, share(params.colsample_bynode, per_level)};
+  const std::uint32_t per_tree = share_of(params.colsample_bytree, features);
+  const std::uint32_t per_level = share_of(params.colsample_bylevel, per_tree);
+  return {features, per_tree, per_level, share_of(params.colsample_bynode, per_level)};
 }
-
-std::uint32_t limit(int value) { return value == 0 ? kUnlimited : value; }
 
 }  // namespace
 
@@ -123,7 +113,8 @@ BoostingJob plan_boosting(const Problem& problem, const Params& params) {
   const int threads = resolve_threads(params.threads);
   return {.data = data,
           .validation = problem.validation(),
-          .cuts = find_cuts(data.features, problem.schema(), params.max_bin, threads),
+          .cuts = find_cuts(data.features, problem.schema(),
+                            {static_cast<std::uint32_t>(params.max_bin.value_or(kMostByteBins))}, threads),
           .loss = loss,
           .base_scores = base_scores(problem, params, loss),
           .metric = choose_metric(params.eval_metric, loss),
@@ -134,9 +125,10 @@ BoostingJob plan_boosting(const Problem& problem, const Params& params) {
                      .min_child_weight = params.min_child_weight,
                      .max_delta_step = params.max_delta_step,
                      .min_samples_leaf = static_cast<std::uint32_t>(params.min_samples_leaf),
-                     .max_depth = limit(params.max_depth),
-                     .max_leaves = limit(params.max_leaves),
+                     .max_depth = limit_or_none(params.max_depth.value_or(kDefaultDepth)),
+                     .max_leaves = limit_or_none(params.max_leaves),
                      .best_first = params.grow_policy == GrowPolicy::leafwise,
+                     .random_thresholds = params.splitter == Splitter::random,
                      .seed = static_cast<std::uint64_t>(params.seed),
                      .rows = {static_cast<std::uint32_t>(params.subsample * ~0U)},
                      .features = feature_sampling(data.features.columns, params),

@@ -72,24 +72,39 @@ std::vector<double> listed_factors(const std::string& list, const std::vector<st
 }  // namespace
 
 Problem::Problem(const Dataset& data, const Params& params, const TrainOptions& options)
-    : schema_(options.schema) {
+    : schema_(options.schema), training_(data) {
   const std::size_t columns = schema_.features.empty() ? data.features.columns : schema_.features.size();
   check_dataset(data, columns, classes(), "the training set");
-  training_ = without_weightless_rows(data);
+  drop_weightless_training_rows();
   for (const Dataset& set : options.validation) {
     check_dataset(set, columns, classes(), fmt::format("validation set {}", validation_.size() + 1));
-    validation_.push_back(without_weightless_rows(set));
+    std::vector<std::size_t> kept;
+    validation_.push_back(without_weightless_rows(set, kept));
   }
   name_features();
   if (schema_.classes.empty()) encode_labels(params.objective);
+  check_classes(params.objective);
   apply_class_weights(params);
+}
+
+void Problem::check_classes(Objective objective) const {
+  if (classes() == 1) {
+    fail_data("every row has class \"{}\"; training needs two, or objective reg:squarederror for amounts",
+              schema_.classes.front());
+  }
+  if (classes() > 0 && objective == Objective::squared_error) {
+    fail_usage("objective reg:squarederror needs numbers, not classes");
+  }
+  if (classes() > 2 && objective == Objective::logistic) {
+    fail_usage("objective binary:logistic needs two classes, not {}; use multi:softprob", classes());
+  }
 }
 
 std::span<float> Problem::keep(std::vector<float> values) { return storage_.emplace_back(std::move(values)); }
 
-Dataset Problem::without_weightless_rows(const Dataset& data) {
+/// Lists the `rows` that it keeps, unless that is all of them.
+Dataset Problem::without_weightless_rows(const Dataset& data, std::vector<std::size_t>& rows) {
   if (std::ranges::find(data.weights, 0.0F) == data.weights.end()) return data;
-  std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < data.weights.size(); ++row) {
     if (data.weights[row] > 0) rows.push_back(row);
   }
@@ -97,6 +112,13 @@ Dataset Problem::without_weightless_rows(const Dataset& data) {
   return {{keep(take_rows(data.features, rows).values).data(), rows.size(), data.features.columns},
           keep(take_values(data.labels, rows)),
           keep(take_values(data.weights, rows))};
+}
+
+void Problem::drop_weightless_training_rows() {
+  std::vector<std::size_t> kept;
+  training_ = without_weightless_rows(training_, kept);
+  for (std::size_t& row : kept) row = given_row(row);
+  if (!kept.empty()) given_rows_ = std::move(kept);
 }
 
 void Problem::name_features() {
@@ -146,7 +168,13 @@ void Problem::apply_class_weights(const Params& params) {
     if (std::isinf(weights[row])) fail_usage("the class weights make the weight of row {} infinite", row + 1);
   }
   training_.weights = weights;
-  training_ = without_weightless_rows(training_);
+  drop_weightless_training_rows();
+}
+
+void report_progress(const TrainOptions& options, const Progress& progress) {
+  if (options.on_progress && !options.on_progress(progress)) {
+    throw Error(Error::Kind::cancelled, "training was cancelled");
+  }
 }
 
 double total_weight(const Dataset& data) {

@@ -20,19 +20,27 @@ class Problem {
   std::size_t classes() const { return schema_.classes.size(); }
   const Dataset& training() const { return training_; }
   const std::vector<Dataset>& validation() const { return validation_; }
+  /// Where a training row is in the caller's data.
+  std::size_t given_row(std::size_t row) const { return given_rows_.empty() ? row : given_rows_[row]; }
 
  private:
   std::span<float> keep(std::vector<float> values);
-  Dataset without_weightless_rows(const Dataset& data);
+  Dataset without_weightless_rows(const Dataset& data, std::vector<std::size_t>& rows);
+  void drop_weightless_training_rows();
   void name_features();
   void encode_labels(Objective objective);
+  void check_classes(Objective objective) const;
   void apply_class_weights(const Params& params);
 
   Schema schema_;
   Dataset training_;
   std::vector<Dataset> validation_;
+  std::vector<std::size_t> given_rows_;
   std::deque<std::vector<float>> storage_;
 };
+
+/// Passes progress to the caller, and throws if the caller cancels.
+void report_progress(const TrainOptions& options, const Progress& progress);
 
 /// The sum of the rows' weights, which are 1 if absent.
 double total_weight(const Dataset& data);

@@ -1,0 +1,251 @@
+// A CART node on the CPU: round its rows, draw features, score their candidates, and partition the rows.
+#include "cpu/cart_splitter.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/cart_splitter.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "cpu/cart_candidates-inl.h"
+#include "cpu/partition-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tussock::cpu::HWY_NAMESPACE {
+
+/// A node's part of its tree's samples.
+struct NodeSamples {
+  std::uint32_t* rows;
+  float* labels;
+  float* weights;
+  std::size_t count;
+};
+
+template <class Code>
+class Splitter final : public CartSplitter {
+ public:
+  Splitter(const ForestJob& job, const CodedColumns& columns, const CodedRows& rows)
+      : job_(job), settings_(job.cart), columns_(columns), rows_(rows), queue_(job.cart) {
+    for (const FeatureCuts& cut : job.cuts) most_bins_ = larger(most_bins_, cut.bins() + 1);
+  }
+
+  CartSplit split(const CartNode& node, Samples& samples,
+                  std::span<const std::uint32_t> feature_order) override {
+    node_ = {&samples.rows[node.begin], &samples.labels[node.begin], &samples.weights[node.begin], node.rows};
+    if (node.depth == 0) reserve(node.rows);
+    if (!(settings_.impurity == Impurity::variance ? describe_targets(node.key) : describe_classes()))
+      return {};
+    if (settings_.min_samples_leaf > 1) channels_.push_back({ones_.data(), 0, node.rows, 0});
+    queue_.start(channels_, node.rows, weight_, smaller(most_bins_, 2 * node.rows));
+
+    FeatureDraws draws(feature_order.data(), feature_order.size(), node.key);
+    drawn_.clear();
+    while (drawn_.size() < settings_.least_draws(node.rows)) drawn_.push_back(draws.next());
+    try_drawn_from(0, node.key);
+    while (!queue_.best().exists() && drawn_.size() < settings_.features) {
+      drawn_.push_back(draws.next());
+      try_drawn_from(drawn_.size() - 1, node.key);
+    }
+    const Candidate best = queue_.best();
+    if (!best.exists()) return {};
+    const std::uint32_t feature = drawn_[best.feature];
+    return settle_split(
+        settings_, best, feature, partition(best),
+        cart_gain(settings_.impurity, static_cast<std::int32_t>(best.score), weight_, scale_));
+  }
+
+ private:
+  /// Codes of several features are fetched together, up to this many, so that their cache misses overlap.
+  static constexpr std::size_t kFetchedCodes = 2048;
+
+  void reserve(std::size_t rows) {
+    // Bootstrap samples differ a little in size.
+    const std::size_t size = weights_.size() >= rows ? rows : rows + rows / 32;
+    weights_.ensure(size);
+    codes_.ensure(larger(in_whole_runs(size), kFetchedCodes));
+    spare_.ensure(size * sizeof(float));
+    if (settings_.impurity == Impurity::variance) targets_.ensure(size);
+    if (settings_.min_samples_leaf > 1) ones_.resize(size, 1);
+  }
+
+  /// Sets the scale of the weights and rounds them.
+  void round_weights() {
+    const float* HWY_RESTRICT weights = node_.weights;
+    const std::size_t count = node_.count;
+    NodeScale scale;
+    if (settings_.weighted) {
+      std::uint32_t peak = 0;
+      for (std::size_t at = 0; at < count; ++at) peak = larger(peak, peak_bits(weights[at]));
+      const float factor = float_power_of_two(coarse_exponent(peak));
+      std::uint64_t sum = 0;
+      for (std::size_t at = 0; at < count; ++at) sum += coarse_magnitude(weights[at], factor);
+      scale.weight_exponent = step_exponent(peak, sum);
+    }
+    std::int32_t* HWY_RESTRICT rounded = weights_.data();
+    for (std::size_t at = 0; at < count; ++at) rounded[at] = scale.weight(weights[at]);
+    scale_ = scale;
+    weight_ = 0;
+    channels_.clear();
+  }
+
+  void add_channel(const std::int32_t* values, std::size_t begin, std::size_t end) {
+    std::int32_t total = 0;
+    for (std::size_t at = begin; at < end; ++at) total += values[at];
+    channels_.push_back({values, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end), total});
+  }
+
+  /// These set the channels, or return false if the node is pure.
+  bool describe_classes() {
+    const float* labels = node_.labels;
+    if (labels[0] == labels[node_.count - 1]) return false;
+    round_weights();
+    for (std::size_t begin = 0, end = 0; begin < node_.count; begin = end) {
+      end = std::upper_bound(labels + begin, labels + node_.count, labels[begin]) - labels;
+      add_channel(weights_.data(), begin, end);
+      weight_ += channels_.back().total;
+    }
+    return true;
+  }
+
+  bool describe_targets(std::uint64_t node_key) {
+    const NodeSamples node = node_;
+    std::int32_t lowest = hwy::LimitsMax<std::int32_t>();
+    std::int32_t highest = hwy::LimitsMin<std::int32_t>();
+    for (std::size_t at = 0; at < node.count; ++at) {
+      lowest = smaller(lowest, order_key(node.labels[at]));
+      highest = larger(highest, order_key(node.labels[at]));
+    }
+    if (lowest == highest) return false;
+    round_weights();
+    add_channel(weights_.data(), 0, node.count);
+    weight_ = channels_.back().total;
+    scale_.fit_targets(key_value(lowest), key_value(highest), weight_);
+    const NodeScale scale = scale_;
+    const std::uint64_t key = key_for(node_key, Draw::rounding);
+    const std::int32_t* HWY_RESTRICT weights = weights_.data();
+    std::int32_t* HWY_RESTRICT targets = targets_.data();
+    for (std::size_t at = 0; at < node.count; ++at)
+      targets[at] = scale.target(node.labels[at], weights[at], key, node.rows[at]);
+    add_channel(targets, 0, node.count);
+    return true;
+  }
+
+  /// A dense node reads columns in order. A sparse one would touch a new cache line for every code, whereas
+  /// its rows stay in cache for its whole subtree.
+  HWY_INLINE void fetch_codes(std::uint32_t feature, std::int32_t* HWY_RESTRICT codes) const {
+    constexpr std::size_t kSparse = 32;
+    const bool by_row = node_.count * kSparse < columns_.rows();
+    const Code* first = by_row ? rows_.data<Code>() + feature : columns_.column<Code>(feature);
+    const std::size_t stride = by_row ? settings_.features : 1;
+    const std::uint32_t* rows = node_.rows;
+    const std::size_t count = node_.count;
+    HWY_UNROLL(4)
+    for (std::size_t at = 0; at < count; ++at) codes[at] = first[rows[at] * stride];
+  }
+
+  void try_drawn_from(std::size_t first, std::uint64_t node_key) {
+    const std::size_t stride = in_whole_runs(node_.count);
+    while (first < drawn_.size()) {
+      std::size_t end = first;
+      do {
+        fetch_codes(drawn_[end], &codes_[(end - first) * stride]);
+      } while (++end < drawn_.size() && (end - first + 1) * stride <= kFetchedCodes);
+      for (std::size_t draw = first; draw < end; ++draw)
+        try_feature(draw, &codes_[(draw - first) * stride], node_key);
+      first = end;
+    }
+  }
+
+  void try_feature(std::uint32_t draw, std::int32_t* codes, std::uint64_t node_key) {
+    const std::uint32_t feature = drawn_[draw];
+    const FeatureCuts& cut = job_.cuts[feature];
+    const std::span node_codes(codes, node_.count);
+    const bool has_missing = cut.has_missing && std::ranges::count(node_codes, 0) > 0;
+    Candidate kind{kNoScore, draw, has_missing ? Missing::left : Missing::unseen};
+    if (settings_.random_thresholds) {
+      std::uint32_t lowest = kUnlimited;
+      std::uint32_t highest = 0;
+      for (const std::uint32_t code : node_codes) {
+        lowest = smaller(lowest, code - (has_missing ? 1 : 0));  // A missing code wraps to the top.
+        highest = larger(highest, code);
+      }
+      kind.bin = random_bin_between(node_key, feature, lowest + (has_missing ? 1 : 0), highest);
+    }
+    settings_.random_thresholds ? queue_.add_one(kind, codes) : queue_.add_all(kind, codes, cut.bins());
+    if (!has_missing) return;
+    fetch_codes(feature, codes);
+    std::ranges::replace(node_codes, 0, static_cast<std::int32_t>(cut.bins()));
+    kind.missing = Missing::right;
+    settings_.random_thresholds ? queue_.add_one(kind, codes) : queue_.add_all(kind, codes, cut.bins() + 1);
+  }
+
+  /// Moves the values of the rows that go left to the front. Both sides keep their order.
+  template <class T>
+  HWY_INLINE std::size_t part(T* values, CodeRange left_codes) {
+    const auto* codes = reinterpret_cast<const std::uint32_t*>(codes_.data());
+    T* rights = reinterpret_cast<T*>(spare_.data());
+    const std::size_t left = deal_by_codes(codes, left_codes, node_.count, values, values, rights);
+    std::copy_n(rights, node_.count - left, values + left);
+    return left;
+  }
+
+  Parting partition(const Candidate& best) {
+    fetch_codes(drawn_[best.feature], codes_.data());
+    const auto* codes = reinterpret_cast<const std::uint32_t*>(codes_.data());
+    // Unsigned distances wrap on the wrong side, so the least of each is the nearest code on its side.
+    std::uint32_t below = kUnlimited;
+    std::uint32_t above = kUnlimited;
+    for (std::size_t at = 0, count = node_.count; at < count; ++at) {
+      below = smaller(below, best.bin - codes[at]);
+      above = smaller(above, codes[at] - best.bin - 1);
+    }
+    const CodeRange left_codes{best.missing == Missing::right ? 1U : 0U, best.bin};
+    part(node_.labels, left_codes);
+    part(node_.weights, left_codes);
+    return {static_cast<std::uint32_t>(part(node_.rows, left_codes)), best.bin - below, best.bin + 1 + above,
+            queue_.left_is_heavier()};
+  }
+
+  const ForestJob& job_;
+  const CartSettings settings_;
+  const CodedColumns& columns_;
+  const CodedRows& rows_;
+  std::uint32_t most_bins_ = 0;
+  CandidateQueue queue_;
+
+  NodeSamples node_ = {};
+  NodeScale scale_;
+  std::int32_t weight_ = 0;
+  std::vector<Channel> channels_;
+  std::vector<std::uint32_t> drawn_;
+  Buffer<std::int32_t> weights_;
+  Buffer<std::int32_t> targets_;
+  std::vector<std::int32_t> ones_;
+  Buffer<std::int32_t> codes_;
+  Buffer<std::byte> spare_;
+};
+
+std::unique_ptr<CartSplitter> make_splitter(const ForestJob& job, const CodedColumns& columns,
+                                            const CodedRows& rows) {
+  if (columns.long_codes()) return std::make_unique<Splitter<std::uint16_t>>(job, columns, rows);
+  return std::make_unique<Splitter<std::uint8_t>>(job, columns, rows);
+}
+
+}  // namespace tussock::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tussock::cpu {
+
+HWY_EXPORT(make_splitter);
+
+std::unique_ptr<CartSplitter> make_cart_splitter(const ForestJob& job, const CodedColumns& columns,
+                                                 const CodedRows& rows) {
+  return HWY_DYNAMIC_DISPATCH(make_splitter)(job, columns, rows);
+}
+
+}  // namespace tussock::cpu
+#endif

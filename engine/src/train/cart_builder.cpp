@@ -1,0 +1,142 @@
+#include "train/cart_builder.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tussock {
+namespace {
+
+std::uint32_t prime_from(std::uint32_t least) {
+  for (std::uint32_t number = std::max(least, 2U);; ++number) {
+    std::uint32_t divisor = 2;
+    while (divisor * divisor <= number && number % divisor != 0) ++divisor;
+    if (divisor * divisor > number) return number;
+  }
+}
+
+}  // namespace
+
+void CartBuilder::start(std::size_t tree) {
+  job_.bagging.draw(tree, samples_);
+  const std::uint64_t key = job_.bagging.key_of_tree(tree);
+  feature_order_.assign(prime_from(job_.cart.features), FeatureDraws::kPadding);
+  for (std::uint32_t feature = 0; feature < job_.cart.features; ++feature) {
+    feature_order_[random_rank(key_for(key, Draw::features), feature, feature_order_.size())] = feature;
+  }
+  if (job_.min_impurity_decrease > 0) {
+    least_gain_ =
+        job_.min_impurity_decrease * std::accumulate(samples_.weights.begin(), samples_.weights.end(), 0.0);
+  }
+  nodes_.clear();
+  ranges_.clear();
+  offers_.clear();
+  add_node(0, {0, static_cast<std::uint32_t>(samples_.rows.size())}, key_for(key, Draw::root));
+}
+
+void CartBuilder::add_node(std::uint32_t depth, Range range, std::uint64_t key) {
+  if (depth < job_.max_depth && range.rows >= job_.least_rows_to_split) {
+    waiting_.push_back({static_cast<std::uint32_t>(nodes_.size()), depth, range.begin, range.rows, key});
+  }
+  nodes_.emplace_back();
+  ranges_.push_back(range);
+}
+
+std::optional<CartNode> CartBuilder::next_node() {
+  while (waiting_.empty() && unreported_ == 0 && !offers_.empty() &&
+         (nodes_.size() + 1) / 2 < job_.max_leaves) {
+    std::pop_heap(offers_.begin(), offers_.end());
+    make_split(offers_.back().node, offers_.back().split);
+    offers_.pop_back();
+  }
+  if (waiting_.empty()) return std::nullopt;
+  const CartNode node = waiting_.back();
+  waiting_.pop_back();
+  ++unreported_;
+  return node;
+}
+
+void CartBuilder::report(const CartNode& node, const CartSplit& split) {
+  --unreported_;
+  if (split.left_rows == 0 || split.gain < least_gain_) return;
+  if (job_.max_leaves == kUnlimited) return make_split(node, split);
+  offers_.push_back({node, split});
+  std::push_heap(offers_.begin(), offers_.end());
+}
+
+void CartBuilder::make_split(const CartNode& node, const CartSplit& split) {
+  nodes_[node.id] = {.left = static_cast<std::uint32_t>(nodes_.size()),
+                     .feature = split.feature,
+                     .bin = split.bin,
+                     .missing_left = split.missing_left,
+                     .gain = split.gain};
+  add_node(node.depth + 1, {node.begin, split.left_rows}, key_for(node.key, Draw::left_child));
+  add_node(node.depth + 1, {node.begin + split.left_rows, node.rows - split.left_rows},
+           key_for(node.key, Draw::right_child));
+}
+
+void CartBuilder::describe_leaf(GrownNode& leaf, Range range) const {
+  // Measuring from the first target makes the mean of equal targets exact.
+  const double origin = samples_.labels[range.begin];
+  double weight = 0;
+  double offset = 0;
+  for (std::uint32_t at = range.begin; at < range.begin + range.rows; ++at) {
+    weight += samples_.weights[at];
+    offset += samples_.weights[at] * (samples_.labels[at] - origin);
+  }
+  leaf.cover = static_cast<float>(weight);
+  if (job_.classes == 0) leaf.value = static_cast<float>(origin + offset / weight);
+}
+
+/// Each leaf's index is that of its range when this starts. Leaves of one class share a vector.
+void CartBuilder::add_leaf_vectors(Tree& tree) const {
+  constexpr std::uint32_t kNone = ~0U;
+  std::vector<std::uint32_t> vector_of_class(job_.classes, kNone);
+  std::vector<double> weights(job_.classes);
+  const auto add_vector = [&] {
+    tree.leaf_vectors.resize(tree.leaf_vectors.size() + job_.classes);
+    return static_cast<std::uint32_t>(tree.leaf_vectors.size() / job_.classes - 1);
+  };
+  for (Node& leaf : tree.nodes) {
+    if (!leaf.is_leaf()) continue;
+    const Range range = ranges_[leaf.index()];
+    const auto labels = std::span(samples_.labels).subspan(range.begin, range.rows);
+    auto winner = static_cast<std::size_t>(labels.front());
+    // A partition that max_leaves or min_impurity_decrease declined has disturbed the order of classes.
+    if (std::ranges::count(labels, labels.front()) < std::ssize(labels)) {
+      std::ranges::fill(weights, 0);
+      for (std::uint32_t at = 0; at < range.rows; ++at) {
+        weights[static_cast<std::size_t>(labels[at])] += samples_.weights[range.begin + at];
+      }
+      if (!job_.hard_votes) {
+        const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+        leaf.tagged_index = add_vector();
+        std::ranges::transform(weights, &tree.leaf_vectors[leaf.index() * job_.classes],
+                               [&](double weight) { return static_cast<float>(weight / total); });
+        continue;
+      }
+      winner = std::ranges::max_element(weights) - weights.begin();
+    }
+    if (vector_of_class[winner] == kNone) {
+      vector_of_class[winner] = add_vector();
+      tree.leaf_vectors[vector_of_class[winner] * job_.classes + winner] = 1;
+    }
+    leaf.tagged_index = vector_of_class[winner];
+  }
+}
+
+Tree CartBuilder::finish() {
+  for (std::uint32_t id = nodes_.size(); id-- > 0;) {
+    GrownNode& node = nodes_[id];
+    if (node.left != 0) {
+      node.cover = nodes_[node.left].cover + nodes_[node.left + 1].cover;
+      continue;
+    }
+    describe_leaf(node, ranges_[id]);
+    if (job_.classes > 0) node.feature = id;
+  }
+  Tree tree = assemble_tree(nodes_, job_.cuts, 0);
+  if (job_.classes > 0) add_leaf_vectors(tree);
+  return tree;
+}
+
+}  // namespace tussock

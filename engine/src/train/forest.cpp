@@ -1,0 +1,120 @@
+#include "train/forest.h"
+
+#include <bit>
+#include <cmath>
+
+#include "parallel/parallel.h"
+#include "params/fields.h"
+#include "predict/predict.h"
+#include "train/cart_builder.h"
+
+namespace tussock {
+namespace {
+
+constexpr std::size_t kMostExactRows = 4096;
+constexpr float kLargestValue = 1e25F;  // Leaves float32 room for sums over rows and trees.
+
+Impurity choose_impurity(Criterion criterion, std::size_t classes) {
+  if (criterion != Criterion::automatic && (criterion == Criterion::squared_error) != (classes == 0)) {
+    fail_usage("criterion must be {}",
+               classes == 0 ? "squared_error in regression" : "gini or entropy for classes");
+  }
+  if (classes == 0) return Impurity::variance;
+  return criterion == Criterion::entropy ? Impurity::entropy : Impurity::gini;
+}
+
+/// As in scikit-learn, 1 is one feature and 1.0 is all of them.
+std::uint32_t features_per_node(const std::string& rule, std::uint32_t features, std::size_t classes) {
+  if (rule == "all" || (rule == "auto" && classes == 0)) return features;
+  if (rule == "sqrt" || rule == "auto") return static_cast<std::uint32_t>(std::sqrt(features));
+  if (rule == "log2") return std::max<std::uint32_t>(1, std::bit_width(features) - 1);
+  std::uint32_t count = 0;
+  if (parse_number(rule, count, 1, features)) return count;
+  double fraction = 0;
+  if (parse_number(rule, fraction, 0, 1) && fraction > 0) return share_of(fraction, features);
+  fail_usage("max_features must be sqrt, log2, all, a count from 1 to {} or a fraction up to 1.0, not \"{}\"",
+             features, rule);
+}
+
+void check_sizes(std::span<const float> values, const char* name) {
+  const auto found =
+      std::ranges::find_if(values, [](float value) { return std::abs(value) > kLargestValue; });
+  if (found == values.end()) return;
+  fail_data("a {} of {} is beyond a forest's limit of {}; scale them down", name, *found, kLargestValue);
+}
+
+ForestJob plan_forest(const Problem& problem, const Params& params) {
+  const Dataset& data = problem.training();
+  check_sizes(data.labels, "target");
+  check_sizes(data.weights, "weight");
+  const int threads = resolve_threads(params.threads);
+  const auto features = static_cast<std::uint32_t>(data.features.columns);
+  const std::uint32_t max_bin =
+      params.max_bin.value_or(data.features.rows <= kMostExactRows ? kMostExactRows : kMostByteBins);
+  return {
+      .data = data,
+      .cuts = find_cuts(data.features, problem.schema(), {.max_bin = max_bin, .fine_tails = true}, threads),
+      .bagging = Bagging(problem, params),
+      .classes = problem.classes(),
+      .trees = static_cast<std::size_t>(params.n_estimators),
+      .cart = {.impurity = choose_impurity(params.criterion, problem.classes()),
+               .features = features,
+               .features_per_node = features_per_node(params.max_features, features, problem.classes()),
+               .min_samples_leaf = static_cast<std::uint32_t>(params.min_samples_leaf),
+               .random_thresholds = params.splitter == Splitter::random,
+               .weighted = !data.weights.empty()},
+      .max_depth = limit_or_none(params.max_depth.value_or(0)),
+      .max_leaves = limit_or_none(params.max_leaves),
+      .least_rows_to_split =
+          static_cast<std::uint32_t>(std::max(params.min_samples_split, 2 * params.min_samples_leaf)),
+      .min_impurity_decrease = params.min_impurity_decrease,
+      .hard_votes = params.voting == Voting::hard,
+      .threads = threads};
+}
+
+}  // namespace
+
+Ensemble grow_forest(const Problem& problem, const Params& params, const TrainOptions& options,
+                     const Backend& backend) {
+  if (!problem.validation().empty())
+    fail_usage("a forest does not use validation sets; ask for its out-of-bag score");
+  if (options.out_of_bag != nullptr && params.bootstrap == Bootstrap::off) {
+    fail_usage("no row is out of bag without the bootstrap");
+  }
+  if (params.voting == Voting::hard && problem.classes() == 0)
+    fail_usage("voting has no meaning in regression");
+  const auto count = [&](int done) { report_progress(options, {done, params.n_estimators}); };
+  return {.link = Link::average,
+          .base_scores = std::vector<float>(std::max<std::size_t>(problem.classes(), 1)),
+          .trees = backend.grow_forest(plan_forest(problem, params), count)};
+}
+
+Matrix predict_out_of_bag(const Ensemble& forest, const Problem& problem, const Params& params,
+                          MatrixView given) {
+  constexpr std::size_t kBlockRows = 2048;
+  const Bagging bagging(problem, params);
+  Matrix sums{given.rows, forest.outputs()};
+  std::vector<float> voters(given.rows);
+  Samples samples;
+  for (std::size_t number = 0; number < forest.trees.size(); ++number) {
+    std::vector<bool> drawn(given.rows);
+    bagging.draw(number, samples);
+    for (const std::uint32_t row : samples.rows) drawn[problem.given_row(row)] = true;
+    parallel_blocks(given.rows, kBlockRows, resolve_threads(params.threads),
+                    [&](std::size_t begin, std::size_t end, int) {
+                      std::vector<std::uint32_t> rows;
+                      for (std::size_t row = begin; row < end; ++row) {
+                        if (drawn[row]) continue;
+                        rows.push_back(row);
+                        ++voters[row];
+                      }
+                      add_tree_to_rows(forest.trees[number], given, rows, sums);
+                    });
+  }
+  for (std::size_t row = 0; row < given.rows; ++row) {
+    for (float& sum : sums.row(row)) sum = voters[row] > 0 ? sum / voters[row] : NAN;
+  }
+  return sums;
+}
+
+}  // namespace tussock
