@@ -1,0 +1,1 @@
+"""Times Tussock beside its peers. Run it with ./run bench."""

@@ -1,0 +1,60 @@
+"""Runs the suites, prints their tables, and on request puts them in docs/benchmarks.md."""
+
+import argparse
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from bench.datasets import ROOT, SHARED
+from bench.suites import SUITES, Plan
+
+PEERS = ["xgboost-cpu", "lightgbm", "catboost", "scikit-learn", "scikit-learn-intelex", "ydf", "imbalanced-learn"]
+
+
+def describe_machine() -> str:
+    details = subprocess.run(["lscpu"], check=True, capture_output=True, text=True).stdout
+    model = re.findall(r"Model name:\s+(.*)", details)[0]
+    return (
+        f"{len(os.sched_getaffinity(0))} cores of {model} ({platform.machine()}"
+        f"{', AVX-512' if 'avx512f' in details else ''}); Python {platform.python_version()}; "
+        f"{', '.join(f'{peer} {version(peer)}' for peer in PEERS)}.\n"
+    )
+
+
+def write_section(name: str, text: str) -> None:
+    page = ROOT / "docs" / "benchmarks.md"
+    before, opening, rest = page.read_text().partition(f"<!-- {name} -->\n")
+    page.write_text(before + opening + text + rest[rest.index("<!-- end -->") :])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./run bench", description="Times Tussock beside its peers.")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; by default all")
+    parser.add_argument("--sets", nargs="+", help="only these inputs")
+    parser.add_argument("--peers", nargs="*", help="only these of the further peers")
+    parser.add_argument("--threads", nargs="+", type=int, default=sorted({1, len(os.sched_getaffinity(0))}))
+    parser.add_argument("--avx2", action="store_true", help="time Tussock without AVX-512")
+    parser.add_argument("--write", action="store_true", help="replace the tables in docs/benchmarks.md")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f"there is no suite {unknown.pop()}")
+    if arguments.avx2:
+        os.environ["TUSSOCK_BENCH_AVX2"] = "1"
+    if not SHARED.is_dir():
+        print("The public data sets are not in ../shared/data; running the shapes only.", file=sys.stderr)
+
+    with tempfile.TemporaryDirectory() as folder:
+        plan = Plan(Path(folder), arguments.threads, arguments.sets, arguments.peers)
+        for name in ["machine", *(arguments.suites or SUITES)]:
+            text = describe_machine() if name == "machine" else SUITES[name](plan)
+            print(f"## {name}\n\n{text}", flush=True)
+            if arguments.write:
+                write_section(name, text)
+
+
+main()

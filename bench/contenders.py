@@ -1,0 +1,158 @@
+"""Every library's way to do each job, with equal parameters.
+
+A contender imports its library and returns the function to be timed, so that the import is not.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bench import ours
+from bench.datasets import Floats, Rows
+
+Predict = Callable[[Floats], Any]
+Fit = Callable[[Rows, int], Any]
+
+ROUNDS, DEPTH, RATE, BINS, LAMBDA = 100, 6, 0.1, 256, 1.0
+
+
+def fitted(estimator: Any, rows: Rows) -> Predict:
+    estimator.fit(rows.features, rows.labels)
+    predict: Predict = estimator.predict_proba if rows.classes else estimator.predict
+    return predict
+
+
+def tussock_boost() -> Fit:
+    return partial(
+        ours.Model, n_estimators=ROUNDS, max_depth=DEPTH, learning_rate=RATE, max_bin=BINS, reg_lambda=LAMBDA
+    )
+
+
+def xgboost_boost(bins: int = BINS) -> Fit:
+    import xgboost
+
+    def fit(rows: Rows, threads: int) -> Predict:
+        kind = xgboost.XGBClassifier if rows.classes else xgboost.XGBRegressor
+        settings = {"n_estimators": ROUNDS, "max_depth": DEPTH, "learning_rate": RATE, "reg_lambda": LAMBDA}
+        return fitted(kind(**settings, max_bin=bins, n_jobs=threads), rows)
+
+    return fit
+
+
+def lightgbm_boost(quantised: bool = False) -> Fit:
+    import lightgbm
+
+    def fit(rows: Rows, threads: int) -> Predict:
+        kind = lightgbm.LGBMClassifier if rows.classes else lightgbm.LGBMRegressor
+        estimator = kind(
+            n_estimators=ROUNDS,
+            max_depth=DEPTH,
+            num_leaves=2**DEPTH,
+            learning_rate=RATE,
+            max_bin=BINS - 1,
+            reg_lambda=LAMBDA,
+            min_child_samples=1,
+            min_child_weight=1,
+            use_quantized_grad=quantised,
+            n_jobs=threads,
+            verbose=-1,
+        )
+        return fitted(estimator, rows)
+
+    return fit
+
+
+def catboost_boost() -> Fit:
+    import catboost
+
+    def fit(rows: Rows, threads: int) -> Predict:
+        kind = catboost.CatBoostClassifier if rows.classes else catboost.CatBoostRegressor
+        estimator = kind(
+            iterations=ROUNDS,
+            depth=DEPTH,
+            learning_rate=RATE,
+            border_count=BINS - 2,
+            l2_leaf_reg=LAMBDA,
+            bootstrap_type="No",
+            leaf_estimation_iterations=1,
+            thread_count=threads,
+            verbose=False,
+            allow_writing_files=False,
+        )
+        return fitted(estimator, rows)
+
+    return fit
+
+
+def tussock_forest() -> Fit:
+    return partial(ours.Model, learner="forest", n_estimators=ROUNDS, max_features="sqrt")
+
+
+def sklearn_forest(package: str = "sklearn", seed: int = 0) -> Fit:
+    ensemble = __import__(f"{package}.ensemble").ensemble
+
+    def fit(rows: Rows, threads: int) -> Predict:
+        kind = ensemble.RandomForestClassifier if rows.classes else ensemble.RandomForestRegressor
+        return fitted(kind(n_estimators=ROUNDS, max_features="sqrt", n_jobs=threads, random_state=seed), rows)
+
+    return fit
+
+
+def ydf_forest() -> Fit:
+    import ydf
+
+    def columns(features: Floats) -> dict[str, Any]:
+        return {f"f{at}": features[:, at] for at in range(features.shape[1])}
+
+    def fit(rows: Rows, threads: int) -> Predict:
+        learner = ydf.RandomForestLearner(
+            label="label",
+            task=ydf.Task.CLASSIFICATION if rows.classes else ydf.Task.REGRESSION,
+            num_trees=ROUNDS,
+            max_depth=-1,
+            min_examples=1,
+            num_candidate_attributes=int(np.sqrt(rows.features.shape[1])),
+            winner_take_all=False,
+            compute_oob_performances=False,
+            num_threads=threads,
+        )
+        labels = rows.labels.astype(int) if rows.classes else rows.labels
+        model = learner.train({**columns(rows.features), "label": labels}, verbose=0)
+        order = np.argsort([int(name) for name in model.label_classes()]) if rows.classes else None
+
+        def predict(features: Floats) -> Any:
+            predictions = model.predict(columns(features), num_threads=threads)
+            if rows.classes == 2:
+                predictions = np.column_stack([1 - predictions, predictions])
+            return predictions[:, order] if rows.classes else predictions
+
+        return predict
+
+    return fit
+
+
+def imblearn_smote() -> Fit:
+    from imblearn.over_sampling import SMOTE
+
+    return lambda rows, _: SMOTE(k_neighbors=5, random_state=0).fit_resample(rows.features, rows.labels)[0]
+
+
+# By job. Tussock comes first, then the peer that the targets name.
+CONTENDERS: dict[str, dict[str, Callable[[], Fit]]] = {
+    "boosting": {
+        "Tussock": tussock_boost,
+        "XGBoost": xgboost_boost,
+        "LightGBM": lightgbm_boost,
+        "LightGBM quantised": partial(lightgbm_boost, quantised=True),
+        "CatBoost": catboost_boost,
+    },
+    "forest": {
+        "Tussock": tussock_forest,
+        "scikit-learn": sklearn_forest,
+        "oneDAL": partial(sklearn_forest, "sklearnex"),
+        "YDF": ydf_forest,
+    },
+    "smote": {"Tussock": lambda: ours.smote, "imbalanced-learn": imblearn_smote},
+}

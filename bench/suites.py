@@ -1,0 +1,169 @@
+"""Each suite runs one comparison and returns it as Markdown."""
+
+import pickle
+import statistics
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bench import datasets, ours
+from bench.contenders import CONTENDERS, Fit, sklearn_forest, tussock_boost, tussock_forest, xgboost_boost
+from bench.datasets import Rows
+from bench.measure import measure, timed
+from bench.scores import held_out_scores
+
+SPLITS = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    folder: Path
+    thread_counts: list[int]
+    only_sets: list[str] | None
+    only_peers: list[str] | None
+
+    def sets(self, *shapes: str) -> list[str]:
+        names = [*shapes, *(datasets.REAL_SETS if datasets.SHARED.is_dir() else [])]
+        return [name for name in names if self.only_sets is None or name in self.only_sets]
+
+    def race(self, job: str, name: str, rows: tuple[Rows, Rows]) -> Iterator[tuple[int, dict[str, Any]]]:
+        """For each thread count, every contender's figures."""
+        data = self.folder / f"{name}.pickle"
+        data.write_bytes(pickle.dumps(rows))
+        always = list(CONTENDERS[job])[:2]
+        names = [n for n in CONTENDERS[job] if n in always or self.only_peers is None or n in self.only_peers]
+        for threads in self.thread_counts:
+            yield threads, {contender: measure(job, contender, data, threads) for contender in names}
+        data.unlink()
+
+
+def table(rows: list[dict[str, str]]) -> str:
+    if not rows:
+        return ""
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(row.values()) for row in rows)]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def timing_row(name: str, threads: int, figures: dict[str, Any], key: str = "seconds") -> dict[str, str]:
+    seconds = {contender: figure[key] for contender, figure in figures.items()}
+    (_, our_time), *peers = seconds.items()
+    row = {"Input": name, "Threads": str(threads), **{n: f"{value:.3g}" for n, value in seconds.items()}}
+    row[f"Against {peers[0][0]}"] = f"{peers[0][1] / our_time:.1f}x"
+    if len(peers) > 1:
+        row["Against the fastest"] = f"{min(value for _, value in peers) / our_time:.1f}x"
+    return row
+
+
+def training(job: str, shapes: tuple[str, ...], quality: str, plan: Plan) -> str:
+    times, details, predictions = [], [], []
+    for name in plan.sets(*shapes):
+        for threads, figures in plan.race(job, name, datasets.load(name).split(0)):
+            times.append(timing_row(name, threads, figures))
+            predictions.append(timing_row(name, threads, figures, "predict_seconds"))
+        details.append(
+            {"Input": name, **{n: f"{f[quality]:.5g} / {f['megabytes']:.0f} MB" for n, f in figures.items()}}
+        )
+    return (
+        f"Seconds to train:\n\n{table(times)}\n"
+        f"Held-out {'loss' if quality == 'loss' else 'accuracy or R2'}, and peak memory added by training on "
+        f"{plan.thread_counts[-1]} threads:\n\n{table(details)}\n"
+        f"Seconds for each library to predict the held-out rows with its own model:\n\n{table(predictions)}"
+    )
+
+
+def mean_scores(fit: Fit, rows: Rows, threads: int) -> dict[str, float]:
+    splits = [rows.split(seed) for seed in range(SPLITS)]
+    scores = [held_out_scores(fit(seen, threads)(unseen.features), unseen) for seen, unseen in splits]
+    return {key: statistics.mean(score[key] for score in scores) for key in scores[0]}
+
+
+def boosting_quality(plan: Plan) -> str:
+    lines = []
+    for name in plan.sets():
+        loss = partial(mean_scores, rows=datasets.load(name), threads=plan.thread_counts[-1])
+        our_loss, their_loss = loss(tussock_boost())["loss"], loss(xgboost_boost())["loss"]
+        excess = our_loss / their_loss - 1
+        allowed = 0.01
+        if excess > allowed:
+            nearby = [their_loss, *(loss(xgboost_boost(bins))["loss"] for bins in (254, 255, 257, 258))]
+            allowed = max(allowed, (max(nearby) - min(nearby)) / their_loss)
+        lines.append(
+            {
+                "Input": name,
+                "Tussock": f"{our_loss:.5g}",
+                "XGBoost": f"{their_loss:.5g}",
+                "Difference": f"{excess:+.2%}",
+                "Allowed": f"{allowed:.1%}",
+                "Level": "yes" if excess <= allowed else "NO",
+            }
+        )
+    return table(lines)
+
+
+def forest_quality(plan: Plan) -> str:
+    lines = []
+    for name in plan.sets():
+        line = {"Input": name}
+        rows = datasets.load(name)
+        for contender, fit in (("Tussock", tussock_forest()), ("scikit-learn", sklearn_forest())):
+            scores = mean_scores(fit, rows, plan.thread_counts[-1])
+            line[f"{contender}: accuracy or R2"] = f"{scores['score']:.4f}"
+            line[f"{contender}: macro-F1"] = f"{scores['macro_f1']:.4f}" if rows.classes else ""
+        lines.append(line)
+    return table(lines)
+
+
+def forest_file(plan: Plan) -> str:
+    rows, _ = datasets.load("tall-200k").split(0)
+    our_file, their_file = plan.folder / "forest.tussock", plan.folder / "forest.pickle"
+    tussock_forest()(rows, plan.thread_counts[-1]).save(our_file)
+    their_file.write_bytes(pickle.dumps(sklearn_forest()(rows, plan.thread_counts[-1]), protocol=5))
+
+    def unpickle(path: Path) -> None:
+        with path.open("rb") as file:
+            pickle.load(file)
+
+    return table(
+        [
+            {
+                "File": name,
+                "MB": f"{path.stat().st_size / 2**20:.0f}",
+                "Seconds to load": f"{timed(partial(load, path))[0]:.3g}",
+            }
+            for name, path, load in (
+                ("Tussock", our_file, ours.load_and_free),
+                ("scikit-learn's pickle", their_file, unpickle),
+            )
+        ]
+    )
+
+
+def thinned(rows: Rows) -> Rows:
+    """Keeps a smaller share of each successive class, down to a fifth."""
+    share = 0.2 ** (rows.labels / (rows.classes - 1))
+    return rows.take(np.flatnonzero(np.random.default_rng(0).random(len(share)) < share))
+
+
+def smote(plan: Plan) -> str:
+    lines = []
+    for name in plan.sets("paper", "wide", "tall-200k"):
+        if name in ("higgs", "housing", "letter", "isolet"):  # These have no small class.
+            continue
+        rows = thinned(datasets.load(name)) if name in datasets.SHAPES else datasets.load(name)
+        for threads, figures in plan.race("smote", name, (rows, rows)):
+            lines.append(timing_row(name, threads, figures))
+    return table(lines)
+
+
+SUITES: dict[str, Callable[[Plan], str]] = {
+    "boosting": partial(training, "boosting", ("paper", "wide", "tall"), "loss"),
+    "boosting-quality": boosting_quality,
+    "forest": partial(training, "forest", ("paper", "wide", "tall-200k"), "score"),
+    "forest-quality": forest_quality,
+    "forest-file": forest_file,
+    "smote": smote,
+}
