@@ -40,8 +40,8 @@ class Grammar {
   CLI::App& command() { return command_; }
 
   CLI::Option* add(const char* heading, Text flags, Text placeholder, Text help,
-                   std::function<void(Text)> take) {
-    return command_.add_option_function<std::string>(flags, std::move(take), help)
+                   const std::function<void(Text)>& take) {
+    return command_.add_option_function<std::string>(flags, take, help)
         ->type_name(placeholder)
         ->group(heading);
   }

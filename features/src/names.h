@@ -16,11 +16,10 @@ bool contains_name(std::span<const std::string> names, std::string_view name);
 /// The nanoseconds in a unit of time such as "ms" or "seconds"; 0 for any other word.
 double nanoseconds_in(std::string_view unit);
 
-bool names_clock(std::string_view name);
 /// A column such as `run` or `recording_id`, which tells the recordings in a log apart.
 bool names_run(std::string_view name);
 bool names_label(std::string_view name);
-/// Any of the above, or a counter or id.
+/// Either of the above, or a clock, counter or id.
 bool names_bookkeeping(std::string_view name);
 
 /// "a, b, c and 4 more", for messages.

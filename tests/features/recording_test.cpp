@@ -67,7 +67,7 @@ TEST_F(Recordings, CountersIdsAndClocksAreChannelsOnlyOnRequest) {
 }
 
 TEST_F(Recordings, ALogIsCutWhereItsLabelChanges) {
-  const auto recordings = read("t,az,label\n0,1,ice\n0.1,2,ice\n0.2,3,\n0.3,4,snow\n0.4,5,ice\n");
+  const auto recordings = read("t,az,label\n0,1,ice\n0.1,2,Ice\n0.2,3,\n0.3,4,snow\n0.4,5,ice\n");
   EXPECT_THAT(recordings, ElementsAre(Field(&Recording::label, "ice"), Field(&Recording::label, "snow"),
                                       Field(&Recording::label, "ice")));
   EXPECT_THAT(recordings[0].streams[0].channels[0].values, ElementsAre(1, 2));

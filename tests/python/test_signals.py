@@ -92,6 +92,12 @@ def test_a_class_with_one_recording_is_named(tussock, demo, tmp_path):
     assert 'class "sand" has a single recording' in tussock("evaluate", "drives", *QUICK).stderr
 
 
+def test_a_log_read_as_a_table_is_pointed_out(tussock, demo, tmp_path):
+    log = pd.read_csv(demo / "drives/sand/imu_00.csv")
+    log.assign(label=log.time > 10).to_csv(tmp_path / "log.csv", index=False)
+    assert 'column "time" looks like a clock' in tussock("evaluate", "log.csv", *QUICK).stderr
+
+
 def test_overlapping_windows_score_near_chance_unless_split_at_random(tussock, cases):
     arguments = [*CLOCKLESS_LOG, "--hop", 0.04, "--json"]
 

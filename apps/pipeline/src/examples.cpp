@@ -19,6 +19,22 @@ void refuse_signal_options(const DataOptions& options, std::string_view reason) 
   }
 }
 
+/// A log read as a table scores near 100% by learning when each label occurred, and is useless afterwards.
+void note_clock_among_features(const TableData& data, const NoteSink& notes) {
+  const Matrix& features = data.features;
+  for (std::size_t column = 0; column < features.columns; ++column) {
+    const std::string& name = data.schema.features[column].name;
+    if (!names_clock(name)) continue;
+    std::size_t row = 1;
+    while (row < features.rows && features(row, column) >= features(row - 1, column)) ++row;
+    if (row < features.rows) continue;
+    notes(
+        fmt::format("column \"{}\" looks like a clock, but is used as a feature; for a sensor log add "
+                    "--recipe {}, or else consider --drop",
+                    name, find_recipe("").name));
+  }
+}
+
 Examples load_training_table(const std::filesystem::path& path, const DataOptions& options,
                              Objective objective, const Split& split, const NoteSink& notes) {
   const std::string reason = fmt::format("{} is read as a table; for a sensor log add --recipe {}",
@@ -28,6 +44,7 @@ Examples load_training_table(const std::filesystem::path& path, const DataOption
   ColumnRoles roles = options.roles;
   if (split.kind == Split::Kind::group) roles.group = split.column;
   Examples examples{read_training_data(TableFile(path, options.table), roles, objective, notes), split};
+  if (notes) note_clock_among_features(examples.rows, notes);
 
   const bool has_groups = !examples.rows.group.empty();
   if (split.kind == Split::Kind::automatic) {

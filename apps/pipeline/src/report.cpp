@@ -117,7 +117,7 @@ std::string confusion_matrix(const Evaluation& evaluation) {
 }  // namespace
 
 std::string text_report(const Evaluation& evaluation) {
-  const std::string summary = heading(evaluation) + headline(evaluation);
+  std::string summary = heading(evaluation) + headline(evaluation);
   if (evaluation.classes.empty()) return summary;
   return summary + "\n" + class_table(evaluation) + "\n" + confusion_matrix(evaluation);
 }

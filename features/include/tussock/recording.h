@@ -66,6 +66,9 @@ std::vector<std::filesystem::path> recording_files(const std::filesystem::path& 
 /// position if there is none. Finds shared stretches of about 100 samples or more. Standstill never counts.
 std::vector<std::size_t> find_shared_samples(std::span<const Recording> recordings, int threads = 0);
 
+/// Whether a column of this name, such as "t" or "Timestamp (ms)", is taken for a clock.
+bool names_clock(std::string_view name);
+
 /// The form in which the names of channels and classes are compared.
 std::string folded_name(std::string_view name);
 

@@ -21,7 +21,7 @@ std::optional<std::size_t> choose_column(const TableFile& file, const std::strin
   return found - file.columns().begin();
 }
 
-/// Calls visit(begin, end) for each stretch of rows in which no key changes.
+/// Calls visit(begin, end) for each stretch of rows in which no key changes, other than in its case.
 template <class Visit>
 void for_each_stretch(const LogFile& log, const Visit& visit) {
   if (log.stream.channels.empty()) return;
@@ -29,7 +29,8 @@ void for_each_stretch(const LogFile& log, const Visit& visit) {
   std::size_t begin = 0;
   for (std::size_t row = 1; row <= rows; ++row) {
     const auto changes = [&](const TextColumn& key) {
-      return !key.codes.empty() && key.codes[row] != key.codes[row - 1];
+      return !key.codes.empty() && key.codes[row] != key.codes[row - 1] &&
+             folded_name(key_at(key, row)) != folded_name(key_at(key, row - 1));
     };
     if (row == rows || std::ranges::any_of(log.keys, changes)) visit(std::exchange(begin, row), row);
   }
