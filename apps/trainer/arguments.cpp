@@ -104,7 +104,8 @@ class Grammar {
       if (text != "." && text != ",") fail_usage("--decimal must be . or , and not \"{}\"", text);
       table.decimal = text[0];
     });
-    bind(kFiles, "--skip-lines", "COUNT", "Lines to ignore at the top", table.skip_lines);
+    bind(kFiles, "--skip-lines", "COUNT", "Lines to ignore at the top", table.skip_lines)
+        ->check(CLI::Range(0, INT32_MAX).description(""));
     bind(kColumns, "--label", "COLUMN", "A name, a position from 1, or last", data_.roles.label);
     bind(kColumns, "--drop", "A,B", "Columns to leave out", data_.roles.drop)->delimiter(',');
   }
