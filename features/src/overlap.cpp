@@ -3,7 +3,6 @@
 // start. Sorting the fingerprints then brings the copies together.
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "core/random.h"
 #include "parallel/parallel.h"
@@ -18,12 +17,18 @@ constexpr std::uint64_t kKeepOneIn = 8;
 /// A resting sensor flickers among a few values, and could repeat a run of them by chance.
 constexpr std::ptrdiff_t kFewestDistinctRows = 16;
 
+template <class Range>
+std::uint64_t hash_in_order(const Range& items) {
+  std::uint64_t hash = 0;
+  for (const auto item : items) hash = derive_key(hash, item);
+  return hash;
+}
+
 /// Independent of the order of the columns, and of digits beyond float32 that saving again may change.
 std::vector<std::uint64_t> hash_rows(const Stream& stream) {
   std::vector<std::uint64_t> rows(stream.stamps.size());
   for (const Channel& channel : stream.channels) {
-    const std::string name = folded_name(channel.name);
-    const std::uint64_t key = std::accumulate(name.begin(), name.end(), std::uint64_t{0}, derive_key);
+    const std::uint64_t key = hash_in_order(folded_name(channel.name));
     for (std::size_t row = 0; row < rows.size(); ++row) {
       rows[row] += derive_key(key, same_bits<std::uint32_t>(static_cast<float>(channel.values[row]) + 0.0F));
     }
@@ -50,7 +55,7 @@ std::vector<std::uint64_t> fingerprints(const Recording& recording) {
     hash = (hash << (64 / kRunRows)) + rows[end - 1];
     if (end < kRunRows || derive_key(hash, 0) % kKeepOneIn != 0) continue;
     const auto run = std::span(rows).subspan(end - kRunRows, kRunRows);
-    if (is_varied(run)) kept.push_back(std::accumulate(run.begin(), run.end(), std::uint64_t{0}, derive_key));
+    if (is_varied(run)) kept.push_back(hash_in_order(run));
   }
   return kept;
 }
