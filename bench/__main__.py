@@ -13,7 +13,15 @@ from pathlib import Path
 from bench.datasets import ROOT, SHARED
 from bench.suites import SUITES, Plan
 
-PEERS = ["xgboost-cpu", "lightgbm", "catboost", "scikit-learn", "scikit-learn-intelex", "ydf", "imbalanced-learn"]
+PEERS = [
+    "xgboost-cpu",
+    "lightgbm",
+    "catboost",
+    "scikit-learn",
+    "scikit-learn-intelex",
+    "ydf",
+    "imbalanced-learn",
+]
 
 
 def describe_machine() -> str:

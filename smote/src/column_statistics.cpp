@@ -35,13 +35,11 @@ ArrayXd first_values(MatrixView matrix) {
 }
 
 Sums sum_block(MatrixView block, const ArrayXd& origin) {
-  using Row = Eigen::Map<const Eigen::ArrayXf, Eigen::Unaligned, Eigen::InnerStride<>>;
   Sums sums(block.columns);
   ArrayXd offset(block.columns);
   for (std::size_t row = 0; row < block.rows; ++row) {
-    const Row values(block.data + row * block.row_stride, block.columns,
-                     Eigen::InnerStride<>(block.column_stride));
-    offset = values.cast<double>() - origin;
+    for (std::size_t column = 0; column < block.columns; ++column) offset[column] = block(row, column);
+    offset -= origin;
     if (std::isnan(offset.sum())) {
       sums.missing += offset.isNaN().cast<double>();
       offset = offset.isNaN().select(0, offset);

@@ -55,7 +55,9 @@ def test_training_predictions_agree_when_every_value_has_a_bin(tussock, tmp_path
     signal = np.sin(features[:, 0] / 30) + features[:, 1] * features[:, 2] / 2e4 + random.normal(0, 0.4, 2000)
     features[:, :2][random.random((2000, 2)) < 0.1] = np.nan
     edges = np.quantile(signal, np.linspace(0, 1, classes + 1)[1:-1] ** 1.3)
-    rows = datasets.Rows(features, (np.digitize(signal, edges) if classes else signal).astype(np.float32), classes)
+    rows = datasets.Rows(
+        features, (np.digitize(signal, edges) if classes else signal).astype(np.float32), classes
+    )
     # Unequal weights leave no exact ties for the two to break differently.
     weights = random.uniform(0.5, 2, 2000).astype(np.float32)
     parameters = {"n_estimators": 10, "learning_rate": 0.3, "max_depth": 4, **parameters}
@@ -71,6 +73,8 @@ def test_training_predictions_agree_when_every_value_has_a_bin(tussock, tmp_path
 def test_held_out_loss_is_level_on_real_tables(tussock, tmp_path, shared_data, name):
     ours, theirs = [], []
     for seen, unseen in map(datasets.load(name).split, range(3)):
-        ours.append(held_out_scores(our_predictions(tussock, tmp_path, seen, unseen.features, {}), unseen)["loss"])
+        ours.append(
+            held_out_scores(our_predictions(tussock, tmp_path, seen, unseen.features, {}), unseen)["loss"]
+        )
         theirs.append(held_out_scores(their_predictions(seen, unseen.features, {}), unseen)["loss"])
     assert np.mean(ours) <= 1.01 * np.mean(theirs)

@@ -6,15 +6,37 @@
 
 namespace tussock {
 
+/// The first of a matrix's values. Doubles are read in place, and rounded to float32 as they are used.
+struct Elements {
+  const void* address = nullptr;
+  bool doubles = false;
+  /// The address is in a CUDA card's memory, which only that card's back end can read.
+  bool on_device = false;
+
+  constexpr Elements() = default;
+  constexpr Elements(const float* first) : address(first) {}
+  constexpr Elements(const double* first) : address(first), doubles(true) {}
+
+  constexpr float operator[](std::size_t index) const {
+    return doubles ? static_cast<float>(static_cast<const double*>(address)[index])
+                   : static_cast<const float*>(address)[index];
+  }
+  Elements operator+(std::size_t count) const {
+    Elements later = *this;
+    later.address = static_cast<const char*>(address) + count * (doubles ? sizeof(double) : sizeof(float));
+    return later;
+  }
+};
+
 /// A borrowed matrix of samples by features. NaN is a missing value. Strides count elements.
 struct MatrixView {
-  const float* data = nullptr;
+  Elements data = {};
   std::size_t rows = 0;
   std::size_t columns = 0;
   std::size_t row_stride = columns;
   std::size_t column_stride = 1;
 
-  float operator()(std::size_t row, std::size_t column) const {
+  constexpr float operator()(std::size_t row, std::size_t column) const {
     return data[row * row_stride + column * column_stride];
   }
   MatrixView slice(std::size_t first_row, std::size_t count) const {

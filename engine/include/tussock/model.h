@@ -41,6 +41,15 @@ class Model {
   /// Columns are in the order of schema().features. Infinities are ordered as numbers.
   Matrix predict(MatrixView features, const PredictOptions& options = {}) const;
 
+  /// The number of values in a row's prediction.
+  std::size_t prediction_width() const;
+  /// As predict(), row after row into `predictions`, which has features.rows * prediction_width() values.
+  void predict_into(MatrixView features, std::span<float> predictions,
+                    const PredictOptions& options = {}) const;
+  /// As predict() for one row, on the calling thread. Unless a size is wrong, it neither allocates nor locks.
+  void predict_row(std::span<const float> features, std::span<float> prediction,
+                   std::size_t ensemble = 0) const;
+
   /// Equal models give equal bytes.
   std::string serialize(ModelFormat format) const;
   /// Reads either format. Throws a data Error for anything cut off, damaged or too new.

@@ -15,8 +15,9 @@ class CpuBackend final : public Backend {
   std::vector<Tree> grow_forest(const ForestJob& job, const TreeCounter& count) const override {
     return cpu::grow_forest(job, count);
   }
-  Matrix predict(const Ensemble& ensemble, MatrixView features, int threads) const override {
-    return predict_ensemble(ensemble, features, threads);
+  void predict(const Predictor& predictor, MatrixView features, std::span<float> predictions,
+               int threads) const override {
+    predictor.predict(features, predictions.data(), threads);
   }
 };
 

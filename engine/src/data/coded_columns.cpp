@@ -17,7 +17,7 @@ namespace tussock::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// Takes each value one level down: `places` holds nodes of `level` before, and their children after.
-void descend(const float* level, const float* values, std::size_t stride, std::size_t count,
+void descend(const float* level, Elements values, std::size_t stride, std::size_t count,
              std::uint32_t* places) {
   constexpr std::size_t kFanOut = 16;
   const hn::CappedTag<float, kFanOut> floats;

@@ -85,21 +85,26 @@ void add_tree_to_rows(const Tree& tree, MatrixView features, std::span<const std
   add_leaves(tree, features, rows.size(), row_at, sums.values.data(), sums.columns, sums.columns);
 }
 
-Matrix predict_ensemble(const Ensemble& ensemble, MatrixView features, int threads) {
-  const std::size_t outputs = ensemble.outputs();
-  Matrix predictions{features.rows, linked_outputs(ensemble.link, outputs)};
+std::size_t Predictor::width() const { return linked_outputs(ensemble_.link, ensemble_.outputs()); }
+
+void Predictor::predict(MatrixView features, float* predictions, int threads) const {
+  const std::size_t outputs = ensemble_.outputs();
   parallel_blocks(features.rows, kBatchRows, threads, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t row = begin; row < end; ++row)
-      std::ranges::copy(ensemble.base_scores, &predictions(row, 0));
-    for (const Tree& tree : ensemble.trees) {
+      std::ranges::copy(ensemble_.base_scores, predictions + row * width());
+    for (const Tree& tree : ensemble_.trees) {
       add_leaves(tree, features.slice(begin, end - begin), end - begin, std::identity(),
-                 &predictions(begin, 0), predictions.columns, outputs);
+                 predictions + begin * width(), width(), outputs);
     }
     for (std::size_t row = begin; row < end; ++row) {
-      apply_link(ensemble.link, &predictions(row, 0), static_cast<int>(outputs), ensemble.trees.size());
+      apply_link(ensemble_.link, predictions + row * width(), static_cast<int>(outputs),
+                 ensemble_.trees.size());
     }
   });
-  return predictions;
+}
+
+void Predictor::predict_row(const float* features, float* prediction) const {
+  predict({features, 1, 0}, prediction, 1);
 }
 
 }  // namespace tussock

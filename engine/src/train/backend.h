@@ -48,6 +48,7 @@ class BoostingSession {
 };
 
 struct ForestJob;
+class Predictor;
 
 /// Told, on the calling thread, how many trees are finished. It may throw.
 using TreeCounter = std::function<void(int)>;
@@ -59,7 +60,8 @@ class Backend {
   virtual std::unique_ptr<BoostingSession> start_boosting(const BoostingJob& job) const = 0;
   /// Finds splits for a CartBuilder of each tree.
   virtual std::vector<Tree> grow_forest(const ForestJob& job, const TreeCounter& count) const = 0;
-  virtual Matrix predict(const Ensemble& ensemble, MatrixView features, int threads) const = 0;
+  virtual void predict(const Predictor& predictor, MatrixView features, std::span<float> predictions,
+                       int threads) const = 0;
 };
 
 /// A limit that a parameter gives as 0 for none.
