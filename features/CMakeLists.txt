@@ -9,6 +9,8 @@ add_library(tussock_features STATIC
   src/statistics.cpp
   src/window/aligned.cpp
   src/window/layout.cpp
+  src/window/live_windows.cpp
+  src/window/resampler.cpp
   src/window/track.cpp
   src/window/windows.cpp
 )

@@ -5,6 +5,7 @@ add_library(tussock_pipeline STATIC
   src/examples.cpp
   src/fit.cpp
   src/json.cpp
+  src/online.cpp
   src/recipe.cpp
   src/report.cpp
   src/scores.cpp

@@ -23,7 +23,7 @@ void announce(const Examples& examples) {
   const WindowLayout& layout = examples.recipe->layout;
   std::string channels;
   for (std::size_t at = 0; at < layout.channels.size(); ++at) {
-    const auto& [name, rate] = layout.channels[at];
+    const auto& [name, rate, role] = layout.channels[at];
     const bool is_last = at + 1 == layout.channels.size();
     channels += name;
     if (is_last || layout.channels[at + 1].rate != rate) channels += fmt::format(" at {} Hz", rate);

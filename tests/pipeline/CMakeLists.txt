@@ -1,1 +1,3 @@
-tussock_test(pipeline SOURCES evaluate_test.cpp split_test.cpp LIBRARIES Tussock::pipeline)
+tussock_test(pipeline
+  SOURCES evaluate_test.cpp online_test.cpp split_test.cpp ../support/allocations.cpp
+  LIBRARIES Tussock::pipeline)

@@ -14,6 +14,9 @@ void refuse_signal_options(const DataOptions& options, std::string_view reason) 
                                     {"--time", !options.time.empty()},
                                     {"--time-unit", !options.time_unit.empty()},
                                     {"--rate", options.rate > 0},
+                                    {"--vertical", !options.vertical.empty()},
+                                    {"--speed", !options.speed.empty()},
+                                    {"--current", !options.current.empty()},
                                     {"--labels", !options.labels.empty()}}) {
     if (given) fail_usage("{} is for signals, but {}", flag, reason);
   }
@@ -91,7 +94,7 @@ Examples load_training_examples(const std::filesystem::path& path, const DataOpt
 
 ModelInputs inputs_of(const Model& model) {
   if (model.recipe().empty()) return {model.schema()};
-  return {model.schema(), read_recipe(model.recipe())};
+  return {model.schema(), recipe_of(model)};
 }
 
 Examples load_examples_for(const ModelInputs& inputs, const std::filesystem::path& path,

@@ -6,6 +6,13 @@
 #include "tussock/file.h"
 
 namespace tussock {
+
+// NOLINTNEXTLINE(readability-identifier-naming): the macro names its own functions.
+NLOHMANN_JSON_SERIALIZE_ENUM(Role, {{Role::none, nullptr},
+                                    {Role::vertical, "vertical"},
+                                    {Role::speed, "speed"},
+                                    {Role::current, "current"}})
+
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -54,7 +61,9 @@ std::string write_recipe(const FittedRecipe& recipe) {
                {"series", recipe.series}};
   for (const ChannelLayout& channel : recipe.layout.channels) {
     json["channels"].push_back({{"name", channel.name}, {"rate", channel.rate}});
+    if (channel.role != Role::none) json["channels"].back()["role"] = channel.role;
   }
+  if (recipe.critical_speed) json["critical_speed"] = *recipe.critical_speed;
   return json.dump();
 }
 
@@ -66,8 +75,10 @@ FittedRecipe read_recipe(std::string_view text) {
                         .assumed_rate = json.at("assumed_rate"),
                         .series = json.at("series")};
     for (const Json& channel : json.at("channels")) {
-      recipe.layout.channels.push_back({channel.at("name"), channel.at("rate")});
+      recipe.layout.channels.push_back(
+          {channel.at("name"), channel.at("rate"), channel.value("role", Role::none)});
     }
+    if (json.contains("critical_speed")) recipe.critical_speed = json["critical_speed"].get<double>();
     check_layout(recipe.layout);
     return recipe;
   } catch (const std::exception& error) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "fail.h"
@@ -34,6 +35,18 @@ const Recipe& find_recipe(std::string_view name) {
     names.push_back(recipe.name);
   }
   fail_usage("unknown recipe \"{}\"; this version has {}", name, fmt::join(names, ", "));
+}
+
+FittedRecipe recipe_of(const Model& model) {
+  FittedRecipe recipe = read_recipe(model.recipe());
+  const std::vector<std::string> names = find_recipe(recipe.name).make_extractor(recipe.layout)->names();
+  if (!std::ranges::equal(names, model.schema().features, {}, {}, &Feature::name)) {
+    fail_data("the model's recipe does not yield the features that its trees use");
+  }
+  if (recipe.critical_speed && model.ensembles().size() < 2) {
+    fail_data("the model has a critical speed, but no second ensemble to switch to");
+  }
+  return recipe;
 }
 
 }  // namespace tussock

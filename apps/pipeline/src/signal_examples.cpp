@@ -8,6 +8,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "fail.h"
 #include "tussock/disjoint_sets.h"
@@ -18,10 +19,37 @@ namespace {
 /// Series that have neither a clock nor a given rate are timed in samples.
 constexpr double kRateInSamples = 1;
 
+std::vector<std::pair<std::string, Role>> named_roles(const DataOptions& options) {
+  std::vector<std::pair<std::string, Role>> roles;
+  if (!options.vertical.empty()) roles.emplace_back(options.vertical, Role::vertical);
+  for (const std::string& name : options.speed) roles.emplace_back(name, Role::speed);
+  for (const std::string& name : options.current) roles.emplace_back(name, Role::current);
+  return roles;
+}
+
+void assign_roles(std::vector<ChannelLayout>& channels, const DataOptions& options) {
+  std::vector<std::string> names(channels.size());
+  std::ranges::transform(channels, names.begin(), &ChannelLayout::name);
+  for (const auto& [name, role] : named_roles(options)) {
+    const std::size_t at = std::ranges::find(names, folded_name(name), folded_name) - names.begin();
+    if (at == names.size()) {
+      fail_usage("--vertical, --speed or --current names \"{}\", but the channels are {}", name,
+                 fmt::join(names, ", "));
+    }
+    if (std::exchange(channels[at].role, role) != Role::none) {
+      fail_usage("channel \"{}\" is named twice by --vertical, --speed and --current", name);
+    }
+  }
+}
+
 RecordingOptions reading_options(const DataOptions& options) {
   if (!options.roles.weight.empty()) fail_usage("--weight is for tables; for signals see --class-weight");
   if (!options.roles.categorical.empty()) fail_usage("--categorical is for tables, not for signals");
-  return {.channels = options.channels,
+  std::vector<std::string> channels = options.channels;
+  for (const auto& [name, role] : named_roles(options)) {
+    if (!channels.empty()) channels.push_back(name);
+  }
+  return {.channels = channels,
           .drop = options.roles.drop,
           .time = options.time,
           .time_unit = options.time_unit,
@@ -52,6 +80,7 @@ FittedRecipe fit_recipe(std::span<const Recording> recordings, const DataOptions
                       .series = !options.labels.empty()};
   WindowLayout& layout = fitted.layout;
   if (layout.channels.empty()) fail_data("there are no channels to compute features of");
+  assign_roles(layout.channels, options);
   const double rate = layout.channels[layout.lead()].rate;
   if (!all_have_clocks(recordings)) fitted.assumed_rate = options.rate > 0 ? options.rate : rate;
   if (fitted.series && fitted.assumed_rate > 0 && options.rate == 0 && options.window + options.hop > 0) {

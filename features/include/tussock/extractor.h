@@ -9,9 +9,13 @@
 
 namespace tussock {
 
+/// What the user says that a channel measures. There may be a speed and a current for each wheel.
+enum class Role { none, vertical, speed, current };
+
 struct ChannelLayout {
   std::string name;
   double rate = 0;  ///< Hz.
+  Role role = Role::none;
 };
 
 /// What a window holds. Its length and hop are counted on the fastest channel.
@@ -24,6 +28,8 @@ struct WindowLayout {
   std::size_t lead() const;
   /// A slow channel has under half the lead's rate, and is held between its samples, never interpolated.
   bool is_slow(std::size_t channel) const;
+  /// The positions of the channels that have this role.
+  std::vector<std::size_t> channels_with(Role role) const;
   /// How many of the channel's samples a window holds.
   std::size_t samples(std::size_t channel) const;
   /// How many of the lead's samples lie between the starts of two windows.
@@ -35,6 +41,9 @@ void check_layout(const WindowLayout& layout);
 
 /// For each channel of the layout, its finite, evenly spaced samples, oldest first.
 using WindowSamples = std::span<const std::span<const double>>;
+
+/// The mean magnitude of the speed channels; NaN if there are none.
+float mean_speed(const WindowLayout& layout, WindowSamples window);
 
 /// One recipe's features for one layout. It may own scratch space, so each thread needs its own.
 class FeatureExtractor {

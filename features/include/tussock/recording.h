@@ -13,6 +13,13 @@
 
 namespace tussock {
 
+/// Leaves room below float32's limit for the features of such samples.
+inline constexpr double kLargestSample = 1e30;
+/// The year 2115 in Unix time; the difference of two such stamps still fits in 64 bits.
+inline constexpr double kLargestStamp = 4.6e18;
+/// Messages that overtake each other put a clock back by milliseconds. More than this is a reset.
+inline constexpr std::int64_t kLongestStepBack = 250'000'000;
+
 struct Channel {
   std::string name;
   std::vector<double> values = {};  ///< One for each of the stream's stamps. NaN is a missing sample.

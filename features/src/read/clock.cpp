@@ -5,12 +5,11 @@
 
 #include "fail.h"
 #include "names.h"
+#include "tussock/recording.h"
 
 namespace tussock {
 namespace {
 
-/// The year 2115 in Unix time; the difference of two such stamps still fits in 64 bits.
-constexpr double kLargestStamp = 4.6e18;
 /// Rates at which an inertial sensor is plausibly logged.
 constexpr double kLowestLikelyRate = 0.9;
 constexpr double kHighestLikelyRate = 2500;

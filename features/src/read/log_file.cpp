@@ -10,11 +10,7 @@
 namespace tussock {
 namespace {
 
-/// Leaves room below float32's limit for the features of such samples.
-constexpr double kLargestSample = 1e30;
 constexpr std::size_t kMostChannels = 4096;
-/// Messages that overtake each other put a clock back by milliseconds. More than this is a reset.
-constexpr std::int64_t kLongestStepBack = 250'000'000;
 
 std::optional<std::size_t> find_clock(const TableFile& file, const RecordingOptions& options,
                                       const NoteSink& notes) {

@@ -2,104 +2,101 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "fail.h"
+#include "window/resampler.h"
 
 namespace tussock {
 namespace {
 
-/// A slow channel has few samples to measure its rate by, and no vibration to lose.
-constexpr double kSimilarSlowRate = 1.35;
-/// Bounds the length of the low-pass filter.
-constexpr double kLargestRateRatio = 100;
-/// A channel whose latest sample is older than this many of its periods has stopped.
-constexpr double kStale = 1.5;
+struct Source {
+  const Stream* stream = nullptr;
+  const Channel* channel = nullptr;
+  double rate = 0;
+};
 
-Track samples_of(const Recording& recording, const std::string& name) {
+Source find_source(const Recording& recording, const std::string& name) {
   const std::string wanted = folded_name(name);
-  std::optional<Track> track;
+  Source source;
   for (const Stream& stream : recording.streams) {
     for (const Channel& channel : stream.channels) {
       if (folded_name(channel.name) != wanted) continue;
-      if (track) {
+      if (source.stream != nullptr) {
         fail_data("{}: recording {} has a second channel \"{}\"; rename it, or leave it out with --drop",
                   stream.name, recording.name, name);
       }
       if (channel.values.size() != stream.stamps.size()) {
         fail_data("{}: channel \"{}\" must have one value for each stamp", stream.name, name);
       }
-      track = usable_samples(stream, channel, first_stamp(recording));
+      source = {&stream, &channel};
     }
   }
-  if (!track) {
+  if (source.stream == nullptr) {
     fail_data("recording {} has no channel \"{}\"; add it, or train on those that all have with --channels",
               recording.name, name);
   }
-  return std::move(*track);
+  return source;
 }
 
 void resample_channels(const Recording& recording, const WindowLayout& layout, AlignedRecording& aligned) {
-  std::vector<Track> tracks;
-  tracks.reserve(layout.channels.size());
-  for (const ChannelLayout& channel : layout.channels) tracks.push_back(samples_of(recording, channel.name));
-  // A scrap yields no window, and its few samples say little about its rate.
-  const auto is_scrap = [&](const Track& track) {
-    return track.times.size() < 2 || track.times.back() - track.times.front() < layout.window / 4;
-  };
-  if (std::ranges::any_of(tracks, is_scrap)) return;
+  std::vector<Source> sources;
+  sources.reserve(layout.channels.size());
+  for (const ChannelLayout& channel : layout.channels)
+    sources.push_back(find_source(recording, channel.name));
+  for (Source& source : sources) {
+    const std::vector<std::int64_t> stamps = usable_stamps(*source.stream, *source.channel);
+    // A scrap yields no window, and its few samples say little about its rate.
+    if (stamps.size() < 2 ||
+        static_cast<double>(stamps.back() - stamps.front()) < layout.window * kSecond / 4)
+      return;
+    source.rate = measure_rate(stamps);
+  }
 
-  for (std::size_t channel = 0; channel < tracks.size(); ++channel) {
-    const auto& [name, rate] = layout.channels[channel];
-    const bool slow = layout.is_slow(channel);
-    const double own_rate = measure_rate(tracks[channel]);
-    if (own_rate * (slow ? kSimilarSlowRate : kSimilarRate) < rate || own_rate > kLargestRateRatio * rate) {
-      fail_data(
-          "recording {} has channel \"{}\" at {:.4g} Hz, which cannot stand in for {:.4g} Hz; train with "
-          "--rate {:.4g} to use such recordings, or check --time-unit",
-          recording.name, name, own_rate, rate, own_rate);
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    const auto& [stream, channel, own_rate] = sources[at];
+    Resampler resampler(layout, at, own_rate, "recording " + recording.name);
+    Track& track = aligned.tracks.emplace_back();
+    track.reserve(stream->stamps.size());
+    for (std::size_t row = 0; row < stream->stamps.size(); ++row) {
+      resampler.push(stream->stamps[row], channel->values[row], track);
     }
-    aligned.changed_rate |= std::abs(own_rate / rate - 1) > kOnTime;
-    aligned.tracks.push_back(
-        resample(tracks[channel], own_rate, rate, slow ? Fill::hold : Fill::interpolate));
+    resampler.finish(track);
+    aligned.repairs = worst_of(aligned.repairs, resampler.repairs());
+    aligned.changed_rate |= std::abs(own_rate / layout.channels[at].rate - 1) > kOnTime;
   }
 }
 
-/// Where the track's last `count` samples up to the time `end` start, unless they are stale or span a gap.
-std::optional<std::size_t> start_of_latest(const Track& track, std::size_t count, double end, double rate) {
-  const std::size_t past = std::ranges::upper_bound(track.times, end) - track.times.begin();
-  if (past < count || (end - track.times[past - 1]) * rate > kStale) return std::nullopt;
-  const std::size_t start = past - count;
-  if (*std::ranges::upper_bound(track.run_bounds, start) < past) return std::nullopt;
-  return start;
+std::int64_t first_stamp(const Recording& recording) {
+  std::int64_t first = INT64_MAX;
+  for (const Stream& stream : recording.streams) {
+    if (!stream.stamps.empty()) first = std::min(first, stream.stamps.front());
+  }
+  return first;
 }
 
-void place_windows(const WindowLayout& layout, double block, AlignedRecording& aligned) {
-  std::vector<std::size_t> counts(layout.channels.size());
-  for (std::size_t channel = 0; channel < counts.size(); ++channel) counts[channel] = layout.samples(channel);
-  const Track& lead = aligned.tracks[layout.lead()];
-  const std::size_t length = counts[layout.lead()];
-  const std::size_t hop = layout.hop_samples();
-  const double tolerance = kOnTime / layout.channels[layout.lead()].rate;
-  const auto block_of = [&](double time) {
-    return block > 0 ? static_cast<std::size_t>((time - lead.times.front() + tolerance) / block) : 0;
+void place_windows(const WindowLayout& layout, double block, std::int64_t origin, AlignedRecording& aligned) {
+  const WindowRules rules(layout);
+  const Track& lead = aligned.tracks[rules.lead()];
+  const auto block_of = [&](std::int64_t stamp) {
+    const auto elapsed = static_cast<double>(rules.reach(stamp) - lead.stamps.front());
+    return block > 0 ? static_cast<std::size_t>(elapsed / kSecond / block) : 0;
   };
-  const auto add_window = [&](double end) {
-    for (std::size_t channel = 0; channel < counts.size(); ++channel) {
-      const auto start = start_of_latest(aligned.tracks[channel], counts[channel], end + tolerance,
-                                         layout.channels[channel].rate);
-      if (!start) return aligned.starts.resize(aligned.places.size() * counts.size());
-      aligned.starts.push_back(*start);
-    }
-    aligned.places.push_back({.block = block_of(end), .time = end});
-  };
-
+  std::vector<std::span<const double>> window(layout.channels.size());
   // Windows start afresh in each piece: the part of a run that lies in one block.
-  for (std::size_t begin = 0, end = 0; begin < lead.times.size(); begin = end) {
-    const std::size_t run_end = *std::ranges::upper_bound(lead.run_bounds, begin);
-    const auto run = std::span(lead.times).subspan(begin, run_end - begin);
-    end = begin + (std::ranges::upper_bound(run, block_of(run.front()), {}, block_of) - run.begin());
-    for (std::size_t past = begin + length; past <= end; past += hop) add_window(lead.times[past - 1]);
+  std::size_t in_piece = 0;
+  for (std::size_t at = 0; at < lead.size(); ++at) {
+    const std::int64_t end = lead.stamps[at];
+    const bool starts_piece = lead.run_lengths[at] == 1 || block_of(end) != block_of(lead.stamps[at - 1]);
+    in_piece = starts_piece ? 1 : in_piece + 1;
+    if (!rules.ends_window(in_piece)) continue;
+    for (std::size_t channel = 0; channel < window.size(); ++channel) {
+      window[channel] = rules.cut(channel, aligned.tracks[channel], end);
+    }
+    if (std::ranges::any_of(window, std::ranges::empty)) continue;
+    aligned.samples.insert(aligned.samples.end(), window.begin(), window.end());
+    aligned.places.push_back({.block = block_of(end),
+                              .time = static_cast<double>(end - origin) / kSecond,
+                              .speed = mean_speed(layout, window)});
   }
 }
 
@@ -108,7 +105,7 @@ void place_windows(const WindowLayout& layout, double block, AlignedRecording& a
 AlignedRecording align(const Recording& recording, const WindowLayout& layout, double block) {
   AlignedRecording aligned;
   resample_channels(recording, layout, aligned);
-  if (!aligned.tracks.empty()) place_windows(layout, block, aligned);
+  if (!aligned.tracks.empty()) place_windows(layout, block, first_stamp(recording), aligned);
   return aligned;
 }
 

@@ -10,10 +10,11 @@ namespace tussock {
 
 struct AlignedRecording {
   std::vector<Track> tracks = {};  ///< In the layout's order. Empty if the recording is too short to matter.
+  Repairs repairs = {};
   bool changed_rate = false;
   std::vector<WindowPlace> places = {};
-  /// For each window and then each channel, the position of its first sample in the track.
-  std::vector<std::size_t> starts = {};
+  /// For each window and then each channel, its samples. They point into `tracks`.
+  std::vector<std::span<const double>> samples = {};
 };
 
 /// Throws Error if a channel is absent, repeated, or at a rate that cannot stand in for the layout's.

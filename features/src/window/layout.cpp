@@ -30,6 +30,14 @@ bool WindowLayout::is_slow(std::size_t channel) const {
   return 2 * channels[channel].rate < channels[lead()].rate;
 }
 
+std::vector<std::size_t> WindowLayout::channels_with(Role role) const {
+  std::vector<std::size_t> positions;
+  for (std::size_t at = 0; at < channels.size(); ++at) {
+    if (channels[at].role == role) positions.push_back(at);
+  }
+  return positions;
+}
+
 std::size_t WindowLayout::samples(std::size_t channel) const {
   // A slow channel rounds down, so that it does not reach back before the window's start.
   const double rounding = is_slow(channel) ? kOnTime : 0.5;
@@ -38,6 +46,17 @@ std::size_t WindowLayout::samples(std::size_t channel) const {
 
 std::size_t WindowLayout::hop_samples() const {
   return static_cast<std::size_t>(std::max(1.0, std::round(hop * channels[lead()].rate)));
+}
+
+float mean_speed(const WindowLayout& layout, WindowSamples window) {
+  double sum = 0;
+  double count = 0;
+  for (std::size_t at = 0; at < window.size(); ++at) {
+    if (layout.channels[at].role != Role::speed) continue;
+    for (const double speed : window[at]) sum += std::abs(speed);
+    count += static_cast<double>(window[at].size());
+  }
+  return count > 0 ? static_cast<float>(sum / count) : NAN;
 }
 
 void check_layout(const WindowLayout& layout) {
@@ -68,7 +87,7 @@ std::vector<ChannelLayout> survey_channels(std::span<const Recording> recordings
       for (const Channel& channel : stream.channels) {
         const auto [place, is_new] = rates.try_emplace(folded_name(channel.name));
         if (is_new) layout.channels.push_back({channel.name});
-        const double own_rate = measure_rate(usable_samples(stream, channel, first_stamp(recording)));
+        const double own_rate = measure_rate(usable_stamps(stream, channel));
         if (own_rate > 0) place->second.push_back(own_rate);
       }
     }

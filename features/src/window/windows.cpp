@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "fail.h"
 #include "names.h"
@@ -10,19 +9,6 @@ namespace tussock {
 namespace {
 
 constexpr std::size_t kWindowsPerTask = 256;
-
-struct RepairKind {
-  std::size_t Repairs::* count;
-  const char* description;
-};
-
-constexpr std::array<RepairKind, 5> kRepairKinds = {{
-    {&Repairs::missing, "missing samples, treated as gaps"},
-    {&Repairs::out_of_order, "samples dropped because their time repeats or runs back"},
-    {&Repairs::short_gaps, "short gaps, filled by resampling"},
-    {&Repairs::long_gaps, "long gaps, at which windows end"},
-    {&Repairs::jittered, "uneven steps (jitter), evened out by resampling"},
-}};
 
 /// What is kept of a recording once its samples are no longer needed.
 struct RecordingWindows {
@@ -38,23 +24,11 @@ RecordingWindows compute_windows(AlignedRecording aligned, const WindowLayout& l
   const std::size_t channels = layout.channels.size();
   parallel_blocks(features.rows, kWindowsPerTask, threads, [&](std::size_t begin, std::size_t end, int) {
     const std::unique_ptr<FeatureExtractor> extractor = make_extractor(layout);
-    std::vector<std::span<const double>> window(channels);
     for (std::size_t row = begin; row < end; ++row) {
-      for (std::size_t channel = 0; channel < channels; ++channel) {
-        const std::size_t count = row == begin ? layout.samples(channel) : window[channel].size();
-        window[channel] = {&aligned.tracks[channel].values[aligned.starts[row * channels + channel]], count};
-      }
-      extractor->compute(window, features.row(row));
+      extractor->compute(std::span(aligned.samples).subspan(row * channels, channels), features.row(row));
     }
   });
-  // A gap in a stream is in each of its channels, so the worst channel speaks for the recording.
-  Repairs worst;
-  for (const Track& track : aligned.tracks) {
-    for (const RepairKind& kind : kRepairKinds) {
-      worst.*kind.count = std::max(worst.*kind.count, track.repairs.*kind.count);
-    }
-  }
-  return {std::move(aligned.places), std::move(features), worst, aligned.changed_rate};
+  return {std::move(aligned.places), std::move(features), aligned.repairs, aligned.changed_rate};
 }
 
 void report(std::span<const Recording> recordings, std::span<const RecordingWindows> results,
@@ -84,6 +58,11 @@ void report(std::span<const Recording> recordings, std::span<const RecordingWind
 
 }  // namespace
 
+Repairs worst_of(Repairs one, const Repairs& other) {
+  for (const RepairKind& kind : kRepairKinds) one.*kind.count = std::max(one.*kind.count, other.*kind.count);
+  return one;
+}
+
 WindowTable extract_features(std::span<const Recording> recordings, const WindowLayout& layout,
                              ExtractorFactory make_extractor, const WindowOptions& options,
                              const NoteSink& notes) {
@@ -105,7 +84,7 @@ WindowTable extract_features(std::span<const Recording> recordings, const Window
   std::vector<float> values;
   for (std::size_t index = 0; index < results.size(); ++index) {
     for (const WindowPlace& place : results[index].places)
-      table.places.push_back({index, place.block, place.time});
+      table.places.push_back({index, place.block, place.time, place.speed});
     values.insert(values.end(), results[index].features.values.begin(), results[index].features.values.end());
   }
   if (table.places.empty()) {

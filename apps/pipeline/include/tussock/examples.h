@@ -27,6 +27,10 @@ struct DataOptions {
   std::string time_unit = {};
   double rate = 0;
   std::filesystem::path labels = {};
+  // The channels that have each Role.
+  std::string vertical = {};
+  std::vector<std::string> speed = {};
+  std::vector<std::string> current = {};
 };
 
 struct Examples {

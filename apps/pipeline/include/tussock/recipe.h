@@ -1,11 +1,13 @@
 // A recipe is a way to classify signals: its features, and the training that suits them.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "tussock/extractor.h"
+#include "tussock/model.h"
 #include "tussock/params.h"
 
 namespace tussock {
@@ -36,6 +38,12 @@ struct FittedRecipe {
   WindowLayout layout = {};
   double assumed_rate = 0;  ///< The rate given for training data that had no clock; otherwise 0.
   bool series = false;      ///< The training data was series in long form.
+  /// At or below this speed the model's second ensemble answers. Without it the first always does.
+  std::optional<double> critical_speed = {};
+
+  std::size_t ensemble_at(float speed) const {
+    return critical_speed && speed <= static_cast<float>(*critical_speed) ? 1 : 0;
+  }
 };
 
 /// The text for Model::with_recipe().
@@ -43,5 +51,8 @@ std::string write_recipe(const FittedRecipe& recipe);
 
 /// Reads Model::recipe(). Throws a data Error if it is damaged or names a recipe that this version lacks.
 FittedRecipe read_recipe(std::string_view json);
+
+/// As read_recipe(), and also throws a data Error unless the recipe fits the model's features and ensembles.
+FittedRecipe recipe_of(const Model& model);
 
 }  // namespace tussock
