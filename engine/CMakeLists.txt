@@ -33,6 +33,7 @@ add_library(tussock_engine STATIC
   src/train/problem.cpp
 )
 add_library(Tussock::engine ALIAS tussock_engine)
+add_subdirectory(src/io/interchange)
 add_subdirectory(src/io/table)
 target_compile_features(tussock_engine PUBLIC cxx_std_20)
 target_include_directories(tussock_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -216,6 +216,11 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
   features.windows();
   features.parameters({"threads"});
 
+  Grammar exporter(app, request, "export", "Write a model for XGBoost, or as C source", run_export);
+  exporter.positional("MODEL", "A saved model", request.model);
+  exporter.bind("Options", "--format", "FORMAT", "xgboost or c", request.format)->required();
+  exporter.output("FILE", "A .json or .c file")->required();
+
   Grammar smote(app, request, "smote", "Balance a table's classes with synthetic rows", run_smote);
   smote.positional("TABLE", "A table with a column of classes", request.data);
   smote.output("TABLE", "Instead of standard output");

@@ -15,6 +15,7 @@ struct Request {
   std::string data = {};
   std::string model = {};
   std::string output = {};
+  std::string format = {};
   std::string config = {};
   std::vector<std::string> eval_sets = {};
   DataOptions data_options = {};
@@ -35,5 +36,6 @@ void run_evaluate(const Request& request);
 void run_predict(const Request& request);
 void run_features(const Request& request);
 void run_smote(const Request& request);
+void run_export(const Request& request);
 
 }  // namespace tussock::trainer

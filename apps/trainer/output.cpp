@@ -74,9 +74,13 @@ void check_output(const Request& request) {
   const FileWriter trial(request.output);
 }
 
-void save_model(const Model& model, const fs::path& path) {
+void write_whole(const fs::path& path, const std::function<void()>& write) {
   const DeferredStop deferred(path);
-  model.save(path);
+  write();
+}
+
+void save_model(const Model& model, const fs::path& path) {
+  write_whole(path, [&] { model.save(path); });
 }
 
 void write_csv(const fs::path& path, const std::function<void(CsvWriter&)>& write) {

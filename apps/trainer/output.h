@@ -12,6 +12,9 @@ namespace tussock::trainer {
 /// Throws, before any long work, if the request's output cannot be written or is one of its inputs.
 void check_output(const Request& request);
 
+/// Puts off Ctrl-C until `write` has finished with `path`.
+void write_whole(const std::filesystem::path& path, const std::function<void()>& write);
+
 void save_model(const Model& model, const std::filesystem::path& path);
 
 /// To standard output if `path` is empty.

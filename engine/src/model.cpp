@@ -2,6 +2,7 @@
 
 #include "cpu/cpu_backend.h"
 #include "fail.h"
+#include "io/interchange/formats.h"
 #include "io/model_file.h"
 #include "model/validate.h"
 #include "parallel/parallel.h"
@@ -82,7 +83,7 @@ std::string Model::serialize(ModelFormat format) const {
 }
 
 Model Model::deserialize(std::string_view bytes) {
-  StoredModel stored = read_model(bytes);
+  StoredModel stored = is_xgboost_model(bytes) ? read_xgboost_model(bytes) : read_model(bytes);
   return Model(std::move(stored.schema), std::move(stored.ensembles)).with_recipe(std::move(stored.recipe));
 }
 

@@ -38,9 +38,10 @@ void write_predictions(CsvWriter& csv, const Matrix& predictions, const Schema& 
     csv.text(schema.classes[likeliest_class(predictions.row(row))]);
   };
   std::vector<OutputColumn> columns = {{"prediction", write_prediction}};
-  for (std::size_t at = 0; at < schema.classes.size(); ++at) {
-    columns.push_back(
-        {"p_" + schema.classes[at], [&, at](std::size_t row) { csv.number(predictions(row, at)); }});
+  const bool amounts = schema.classes.empty();
+  for (std::size_t at = amounts ? 1 : 0; at < predictions.columns; ++at) {
+    columns.push_back({amounts ? "prediction_" + std::to_string(at + 1) : "p_" + schema.classes[at],
+                       [&, at](std::size_t row) { csv.number(predictions(row, at)); }});
   }
   if (locate) {
     columns.push_back(recording_column(csv, examples));

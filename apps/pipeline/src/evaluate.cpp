@@ -191,6 +191,9 @@ Evaluation cross_validate(const Examples& examples, const TrainingPlan& plan, co
 
 Evaluation evaluate_model(const Model& model, const Examples& examples, const TrainingPlan& plan) {
   const TableData& rows = examples.rows;
+  if (model.schema().classes.empty() && model.prediction_width() > 1) {
+    fail_usage("the model has {} targets, and only one can be scored", model.prediction_width());
+  }
   return {.classes = model.schema().classes,
           .rows = rows.features.rows,
           .scores = score(predict(model, rows.features, plan), rows.labels, rows.weights)};

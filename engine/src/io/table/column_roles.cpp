@@ -4,6 +4,7 @@
 #include <charconv>
 #include <utility>
 
+#include "data/feature_names.h"
 #include "fail.h"
 #include "io/table/cells.h"
 
@@ -149,8 +150,9 @@ AssignedColumns assign_for_training(const TableFile& file, const ColumnRoles& ro
 AssignedColumns assign_for_schema(const TableFile& file, const Schema& schema, const ColumnRoles& roles,
                                   bool scoring, const NoteSink& notes) {
   AssignedColumns assigned = assign_named(file, roles);
+  const bool unnamed = has_default_names(schema);
   const auto lacks_name = [&](const Feature& feature) {
-    return position_in(feature.name) && !file.find(feature.name);
+    return (unnamed || position_in(feature.name)) && !file.find(feature.name);
   };
   if (file.has_header() && !std::ranges::all_of(schema.features, lacks_name)) {
     match_by_name(file, schema, scoring, assigned);
