@@ -19,4 +19,9 @@ template <class... Arguments>
   throw Error(Error::Kind::usage, fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
+template <class... Arguments>
+[[noreturn]] void fail_device(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  throw Error(Error::Kind::device, fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
 }  // namespace tussock

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "box_tree.h"
+#include "data/device_reader.h"
 #include "fail.h"
 #include "pair_screen.h"
 #include "parallel/parallel.h"
@@ -20,6 +21,7 @@ constexpr std::size_t kQueriesPerBlock = 128;
 
 void check_arguments(MatrixView points, std::span<const DistanceTerm> terms,
                      std::span<const std::uint32_t> queries, std::size_t k) {
+  require_on_host(points);
   // Within these, no square of a scaled float32 leaves the range of a double.
   const auto is_usable = [](DistanceTerm term) {
     return term.scale == 0 || (term.scale > 1e-100 && term.scale < 1e100);

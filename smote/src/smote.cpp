@@ -6,6 +6,7 @@
 
 #include "column_statistics.h"
 #include "core/random.h"
+#include "data/device_reader.h"
 #include "fail.h"
 #include "parallel/parallel.h"
 #include "tussock/neighbors.h"
@@ -23,6 +24,7 @@ enum Draw : std::uint64_t { kSource, kNeighbor, kGap };
 
 void check_arguments(MatrixView features, std::span<const float> labels, const Schema& schema,
                      const SmoteOptions& options) {
+  require_on_host(features);
   if (options.k_neighbors < 1) fail_usage("k_neighbors must be at least 1, not {}", options.k_neighbors);
   if (!(options.ratio > 0 && options.ratio <= 1)) {
     fail_usage("the SMOTE ratio must be above 0 and at most 1, not {}", options.ratio);

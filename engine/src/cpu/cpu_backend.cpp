@@ -2,6 +2,7 @@
 
 #include "cpu/boosting_session.h"
 #include "cpu/forest.h"
+#include "data/device_reader.h"
 #include "predict/predict.h"
 
 namespace tussock {
@@ -17,8 +18,10 @@ class CpuBackend final : public Backend {
   }
   void predict(const Predictor& predictor, MatrixView features, std::span<float> predictions,
                int threads) const override {
+    require_on_host(features);
     predictor.predict(features, predictions.data(), threads);
   }
+  const DeviceReader& device_reader() const override { refuse_device_memory(); }
 };
 
 }  // namespace

@@ -19,50 +19,63 @@ constexpr std::size_t kSamplesPerBin = 16;
 constexpr std::size_t kFeaturesPerPass = 8;  // Half a cache line of a row-major matrix.
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-/// Marks the features that have missing values, and refuses infinities.
-void survey(MatrixView features, const Schema& schema, int threads, Cuts& cuts) {
-  std::vector<std::vector<char>> missing(threads, std::vector<char>(features.columns));
+Survey survey_on_host(MatrixView features, int threads) {
+  std::vector<Survey> parts(threads, {std::vector<std::uint32_t>(features.columns)});
   const std::size_t block = ceil_divide<std::size_t>(1 << 16, features.columns);
   parallel_blocks(features.rows, block, threads, [&](std::size_t begin, std::size_t end, int worker) {
+    Survey& part = parts[worker];
     for (std::size_t row = begin; row < end; ++row) {
       int unusual = 0;
       for (std::size_t column = 0; column < features.columns; ++column) {
         unusual |= static_cast<int>(!(std::abs(features(row, column)) < kInfinity));
       }
       for (std::size_t column = 0; unusual != 0 && column < features.columns; ++column) {
-        if (std::isinf(features(row, column))) {
-          fail_data("row {}: feature \"{}\" is infinite; use NaN for a missing value", row + 1,
-                    schema.features[column].name);
-        }
-        if (is_missing(features(row, column))) missing[worker][column] = 1;
+        const float value = features(row, column);
+        part.has_missing[column] |= is_missing(value) ? 1 : 0;
+        if (std::isinf(value))
+          part.first_infinite = std::min(part.first_infinite, row * features.columns + column);
       }
     }
   });
-  for (const std::vector<char>& seen : missing) {
-    for (std::size_t column = 0; column < features.columns; ++column)
-      cuts[column].has_missing |= seen[column] != 0;
+  Survey& all = parts.front();
+  for (const Survey& part : parts) {
+    all.first_infinite = std::min(all.first_infinite, part.first_infinite);
+    std::ranges::transform(all.has_missing, part.has_missing, all.has_missing.begin(), std::bit_or());
   }
+  return all;
 }
 
-/// Sort keys of the present values of `count` features from `first`, in one random row from each of
-/// `samples` equal stretches of the matrix.
-std::vector<std::vector<std::int32_t>> sample_keys(MatrixView features, std::size_t first, std::size_t count,
-                                                   std::size_t samples) {
-  std::vector<std::vector<std::int32_t>> keys(count, std::vector<std::int32_t>(samples));
-  std::vector<std::size_t> sizes(count);
+/// One random row from each of `samples` equal stretches of the matrix; no list if that is all of them.
+std::vector<std::size_t> sample_rows(std::size_t rows, std::size_t samples) {
+  std::vector<std::size_t> chosen(samples < rows ? samples : 0);
+  for (std::size_t sample = 0; sample < chosen.size(); ++sample) {
+    const std::size_t begin = sample * rows / samples;
+    chosen[sample] = begin + random_below(0, sample, (sample + 1) * rows / samples - begin);
+  }
+  return chosen;
+}
+
+MatrixView columns_of(MatrixView features, std::size_t first, std::size_t count) {
+  return {features.data + first * features.column_stride, features.rows, count, features.row_stride,
+          features.column_stride};
+}
+
+/// For each column, the sort keys of its present values in the listed rows, or in all if there is no list.
+std::vector<std::vector<std::int32_t>> sample_keys(MatrixView features, std::span<const std::size_t> rows,
+                                                   const DeviceReader* reader) {
+  if (features.data.on_device) return sample_keys(reader->fetch(features, rows), {}, nullptr);
+  const std::size_t samples = rows.empty() ? features.rows : rows.size();
+  std::vector<std::vector<std::int32_t>> keys(features.columns, std::vector<std::int32_t>(samples));
+  std::vector<std::size_t> sizes(features.columns);
   for (std::size_t sample = 0; sample < samples; ++sample) {
-    std::size_t row = sample;
-    if (samples < features.rows) {
-      const std::size_t begin = sample * features.rows / samples;
-      row = begin + random_below(0, sample, (sample + 1) * features.rows / samples - begin);
-    }
-    for (std::size_t at = 0; at < count; ++at) {
-      const float value = features(row, first + at);
+    const std::size_t row = rows.empty() ? sample : rows[sample];
+    for (std::size_t at = 0; at < features.columns; ++at) {
+      const float value = features(row, at);
       keys[at][sizes[at]] = order_key(value);
       sizes[at] += is_missing(value) ? 0 : 1;
     }
   }
-  for (std::size_t at = 0; at < count; ++at) keys[at].resize(sizes[at]);
+  for (std::size_t at = 0; at < features.columns; ++at) keys[at].resize(sizes[at]);
   return keys;
 }
 
@@ -136,24 +149,33 @@ void place_thresholds(const std::vector<std::int32_t>& keys, std::vector<std::ui
 
 }  // namespace
 
-Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int threads) {
+Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int threads,
+               const DeviceReader* reader) {
   const std::uint32_t max_bin = binning.max_bin;
   Cuts cuts(features.columns);
-  survey(features, schema, threads, cuts);
-  const std::size_t samples = std::min(features.rows, std::max(kLeastSample, kSamplesPerBin * max_bin));
+  const Survey survey =
+      features.data.on_device ? reader->survey(features) : survey_on_host(features, threads);
+  if (survey.first_infinite != Survey::kNoCell) {
+    fail_data("row {}: feature \"{}\" is infinite; use NaN for a missing value",
+              survey.first_infinite / features.columns + 1,
+              schema.features[survey.first_infinite % features.columns].name);
+  }
+  const std::vector<std::size_t> rows =
+      sample_rows(features.rows, std::max(kLeastSample, kSamplesPerBin * max_bin));
   const std::uint32_t most_codes = max_bin <= kMostByteBins ? kMostByteBins : 1 << 16;
   const std::size_t per_pass =
       std::min(kFeaturesPerPass, ceil_divide<std::size_t>(features.columns, threads));
   parallel_blocks(features.columns, per_pass, threads, [&](std::size_t begin, std::size_t end, int) {
-    auto sampled = sample_keys(features, begin, end - begin, samples);
+    auto sampled = sample_keys(columns_of(features, begin, end - begin), rows, reader);
     for (std::size_t feature = begin; feature < end; ++feature) {
       FeatureCuts& cut = cuts[feature];
+      cut.has_missing = survey.has_missing[feature] != 0;
       const std::uint32_t bins = std::min(max_bin, most_codes - (cut.has_missing ? 1 : 0));
       std::vector<std::int32_t> keys = std::move(sampled[feature - begin]);
       std::vector<std::uint32_t> counts = count_distinct(keys);
-      if (keys.size() <= bins && samples < features.rows) {
+      if (keys.size() <= bins && !rows.empty()) {
         // There may be room for every value, and the sample may have missed a rare one.
-        keys = std::move(sample_keys(features, feature, 1, features.rows).front());
+        keys = std::move(sample_keys(columns_of(features, feature, 1), {}, reader).front());
         counts = count_distinct(keys);
       }
       if (cut.has_missing && !keys.empty()) cut.thresholds.push_back(-kInfinity);

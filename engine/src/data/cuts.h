@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tussock/matrix.h"
+#include "data/device_reader.h"
 #include "tussock/schema.h"
 
 namespace tussock {
@@ -32,8 +32,10 @@ struct Binning {
 
 /// A feature with at most `max_bin` distinct values gets a bin for each; otherwise bins hold about equal
 /// numbers of rows. The missing bin is extra, unless it would be the 257th or 65,537th. Thresholds lie
-/// midway between values. Throws a data Error that names the first infinite value.
-Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int threads);
+/// midway between values. Throws a data Error that names the first infinite value. Features in a
+/// device's memory need its `reader`.
+Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int threads,
+               const DeviceReader* reader = nullptr);
 
 /// True if some feature's codes do not fit a byte.
 bool needs_long_codes(const Cuts& cuts);

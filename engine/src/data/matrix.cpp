@@ -1,8 +1,17 @@
 #include "tussock/matrix.h"
 
+#include "data/device_reader.h"
+#include "fail.h"
+
 namespace tussock {
 
+void refuse_device_memory() {
+  fail_usage(
+      "the features are in a CUDA card's memory, but this runs on the CPU; set device to cuda, or copy them");
+}
+
 Matrix take_rows(MatrixView matrix, std::span<const std::size_t> rows) {
+  require_on_host(matrix);
   Matrix taken{rows.size(), matrix.columns};
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (std::size_t column = 0; column < matrix.columns; ++column) {

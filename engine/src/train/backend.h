@@ -62,6 +62,8 @@ class Backend {
   virtual std::vector<Tree> grow_forest(const ForestJob& job, const TreeCounter& count) const = 0;
   virtual void predict(const Predictor& predictor, MatrixView features, std::span<float> predictions,
                        int threads) const = 0;
+  /// Throws a usage Error unless the back end has a device.
+  virtual const DeviceReader& device_reader() const = 0;
 };
 
 /// A limit that a parameter gives as 0 for none.

@@ -4,22 +4,19 @@
 #include <numeric>
 
 namespace tussock {
-namespace {
 
-std::uint32_t prime_from(std::uint32_t least) {
-  for (std::uint32_t number = std::max(least, 2U);; ++number) {
+std::uint32_t feature_order_size(std::uint32_t features) {
+  for (std::uint32_t number = std::max(features, 2U);; ++number) {
     std::uint32_t divisor = 2;
     while (divisor * divisor <= number && number % divisor != 0) ++divisor;
     if (divisor * divisor > number) return number;
   }
 }
 
-}  // namespace
-
 void CartBuilder::start(std::size_t tree) {
   job_.bagging.draw(tree, samples_);
   const std::uint64_t key = job_.bagging.key_of_tree(tree);
-  feature_order_.assign(prime_from(job_.cart.features), FeatureDraws::kPadding);
+  feature_order_.assign(feature_order_size(job_.cart.features), FeatureDraws::kPadding);
   for (std::uint32_t feature = 0; feature < job_.cart.features; ++feature) {
     feature_order_[random_rank(key_for(key, Draw::features), feature, feature_order_.size())] = feature;
   }

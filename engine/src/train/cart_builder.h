@@ -23,6 +23,9 @@ struct ForestJob {
   int threads;
 };
 
+/// The length of CartBuilder::feature_order(): the least prime that has room.
+std::uint32_t feature_order_size(std::uint32_t features);
+
 /// The shape of one CART tree. It hands out nodes, a back end finds their splits, one at a time or all at
 /// once, and it decides which to make. The order in which splits come back does not change the tree.
 class CartBuilder {

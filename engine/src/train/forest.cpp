@@ -51,25 +51,25 @@ ForestJob plan_forest(const Problem& problem, const Params& params) {
   const auto features = static_cast<std::uint32_t>(data.features.columns);
   const std::uint32_t max_bin =
       params.max_bin.value_or(data.features.rows <= kMostExactRows ? kMostExactRows : kMostByteBins);
-  return {
-      .data = data,
-      .cuts = find_cuts(data.features, problem.schema(), {.max_bin = max_bin, .fine_tails = true}, threads),
-      .bagging = Bagging(problem, params),
-      .classes = problem.classes(),
-      .trees = static_cast<std::size_t>(params.n_estimators),
-      .cart = {.impurity = choose_impurity(params.criterion, problem.classes()),
-               .features = features,
-               .features_per_node = features_per_node(params.max_features, features, problem.classes()),
-               .min_samples_leaf = static_cast<std::uint32_t>(params.min_samples_leaf),
-               .random_thresholds = params.splitter == Splitter::random,
-               .weighted = !data.weights.empty()},
-      .max_depth = limit_or_none(params.max_depth.value_or(0)),
-      .max_leaves = limit_or_none(params.max_leaves),
-      .least_rows_to_split =
-          static_cast<std::uint32_t>(std::max(params.min_samples_split, 2 * params.min_samples_leaf)),
-      .min_impurity_decrease = params.min_impurity_decrease,
-      .hard_votes = params.voting == Voting::hard,
-      .threads = threads};
+  return {.data = data,
+          .cuts = find_cuts(data.features, problem.schema(), {.max_bin = max_bin, .fine_tails = true},
+                            threads, problem.reader()),
+          .bagging = Bagging(problem, params),
+          .classes = problem.classes(),
+          .trees = static_cast<std::size_t>(params.n_estimators),
+          .cart = {.impurity = choose_impurity(params.criterion, problem.classes()),
+                   .features = features,
+                   .features_per_node = features_per_node(params.max_features, features, problem.classes()),
+                   .min_samples_leaf = static_cast<std::uint32_t>(params.min_samples_leaf),
+                   .random_thresholds = params.splitter == Splitter::random,
+                   .weighted = !data.weights.empty()},
+          .max_depth = limit_or_none(params.max_depth.value_or(0)),
+          .max_leaves = limit_or_none(params.max_leaves),
+          .least_rows_to_split =
+              static_cast<std::uint32_t>(std::max(params.min_samples_split, 2 * params.min_samples_leaf)),
+          .min_impurity_decrease = params.min_impurity_decrease,
+          .hard_votes = params.voting == Voting::hard,
+          .threads = threads};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "core/exact_sum.h"
 #include "params/fields.h"
+#include "train/backend.h"
 
 namespace tussock {
 namespace {
@@ -71,8 +72,12 @@ std::vector<double> listed_factors(const std::string& list, const std::vector<st
 
 }  // namespace
 
-Problem::Problem(const Dataset& data, const Params& params, const TrainOptions& options)
+Problem::Problem(const Dataset& data, const Params& params, const TrainOptions& options,
+                 const Backend& backend)
     : schema_(options.schema), training_(data) {
+  const auto is_on_device = [](const Dataset& set) { return set.features.data.on_device; };
+  if (is_on_device(data) || std::ranges::any_of(options.validation, is_on_device))
+    reader_ = &backend.device_reader();
   const std::size_t columns = schema_.features.empty() ? data.features.columns : schema_.features.size();
   check_dataset(data, columns, classes(), "the training set");
   drop_weightless_training_rows();
@@ -102,6 +107,15 @@ void Problem::check_classes(Objective objective) const {
 
 std::span<float> Problem::keep(std::vector<float> values) { return storage_.emplace_back(std::move(values)); }
 
+MatrixView Problem::keep_rows(MatrixView features, std::span<const std::size_t> rows) {
+  if (!features.data.on_device)
+    return {keep(take_rows(features, rows).values).data(), rows.size(), features.columns};
+  MatrixView kept{device_storage_.emplace_back(reader_->take_rows(features, rows)).get(), rows.size(),
+                  features.columns};
+  kept.data.on_device = true;
+  return kept;
+}
+
 /// Lists the `rows` that it keeps, unless that is all of them.
 Dataset Problem::without_weightless_rows(const Dataset& data, std::vector<std::size_t>& rows) {
   if (std::ranges::find(data.weights, 0.0F) == data.weights.end()) return data;
@@ -109,8 +123,7 @@ Dataset Problem::without_weightless_rows(const Dataset& data, std::vector<std::s
     if (data.weights[row] > 0) rows.push_back(row);
   }
   if (rows.empty()) fail_data("every row of a data set has weight 0");
-  return {{keep(take_rows(data.features, rows).values).data(), rows.size(), data.features.columns},
-          keep(take_values(data.labels, rows)),
+  return {keep_rows(data.features, rows), keep(take_values(data.labels, rows)),
           keep(take_values(data.weights, rows))};
 }
 

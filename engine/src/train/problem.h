@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "data/device_reader.h"
 #include "tussock/train.h"
 
 namespace tussock {
@@ -11,7 +12,7 @@ namespace tussock {
 /// It borrows the caller's arrays wherever they need no change.
 class Problem {
  public:
-  Problem(const Dataset& data, const Params& params, const TrainOptions& options);
+  Problem(const Dataset& data, const Params& params, const TrainOptions& options, const Backend& backend);
   Problem(const Problem&) = delete;
   Problem& operator=(const Problem&) = delete;
   ~Problem() = default;
@@ -20,11 +21,14 @@ class Problem {
   std::size_t classes() const { return schema_.classes.size(); }
   const Dataset& training() const { return training_; }
   const std::vector<Dataset>& validation() const { return validation_; }
+  /// Null unless some features are in a device's memory.
+  const DeviceReader* reader() const { return reader_; }
   /// Where a training row is in the caller's data.
   std::size_t given_row(std::size_t row) const { return given_rows_.empty() ? row : given_rows_[row]; }
 
  private:
   std::span<float> keep(std::vector<float> values);
+  MatrixView keep_rows(MatrixView features, std::span<const std::size_t> rows);
   Dataset without_weightless_rows(const Dataset& data, std::vector<std::size_t>& rows);
   void drop_weightless_training_rows();
   void name_features();
@@ -37,6 +41,8 @@ class Problem {
   std::vector<Dataset> validation_;
   std::vector<std::size_t> given_rows_;
   std::deque<std::vector<float>> storage_;
+  const DeviceReader* reader_ = nullptr;
+  std::vector<std::shared_ptr<const float>> device_storage_;
 };
 
 /// Passes progress to the caller, and throws if the caller cancels.

@@ -1,0 +1,201 @@
+// The project's one use of the CUDA runtime. It is linked statically, so programs start without a driver.
+#include "card.h"
+
+#include <cuda_runtime_api.h>
+#include <unistd.h>
+
+#include <mutex>
+
+#include "fail.h"
+
+namespace tussock::cuda {
+namespace {
+
+constexpr int kMostCards = 64;
+
+void check(cudaError_t status, std::string_view action) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Clears it, so that the host program's next call is not blamed.
+  if (status == cudaErrorInsufficientDriver) {
+    fail_device("there is no NVIDIA driver, or it is too old for CUDA {}; install one, or use device cpu",
+                CUDART_VERSION / 1000);
+  }
+  if (status == cudaErrorNoDevice)
+    fail_device("no CUDA card is visible; check CUDA_VISIBLE_DEVICES, or use device cpu");
+  fail_device("CUDA failed in {}: {}", action, cudaGetErrorString(status));
+}
+
+/// Owns a handle that `create` makes. Failures to destroy one can only repeat an error already reported.
+template <class Handle, class Create>
+std::shared_ptr<Handle> own(const Create& create, cudaError_t (*destroy)(Handle*), std::string_view action) {
+  Handle* handle = nullptr;
+  check(create(&handle), action);
+  return {handle, destroy};
+}
+
+void refuse_forked_child() {
+  static const pid_t first_user = getpid();
+  if (getpid() == first_user) return;
+  fail_device(
+      "CUDA cannot be used in a process forked from one that used it; start workers by spawning them");
+}
+
+/// Makes a card this thread's, and this thread the card's only user, so that a job can plan on the memory
+/// that it finds free. The lock is recursive because a progress callback may predict.
+class Turn {
+ public:
+  explicit Turn(int card) {
+    static std::recursive_mutex turns[kMostCards];
+    refuse_forked_child();
+    int cards = 0;
+    check(cudaGetDeviceCount(&cards), "counting cards");
+    if (card < 0 || card >= smaller(cards, kMostCards)) {
+      fail_device("there is no card cuda:{}; this machine has cuda:0 to cuda:{}", card, cards - 1);
+    }
+    lock_ = std::unique_lock(turns[card]);
+    check(cudaGetDevice(&earlier_card_), "finding the current card");
+    check(cudaSetDevice(card), "choosing the card");
+    if (earlier_card_ == card) earlier_card_ = -1;
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() {
+    if (earlier_card_ >= 0) cudaSetDevice(earlier_card_);
+  }
+
+ private:
+  std::unique_lock<std::recursive_mutex> lock_;
+  int earlier_card_ = -1;
+};
+
+class Card final : public Device {
+ public:
+  Card(int card, Profile* profile)
+      : card_(card),
+        profile_(profile),
+        turn_(card),
+        stream_(
+            own([](cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking); },
+                cudaStreamDestroy, "creating a stream")),
+        limits_{attribute(cudaDevAttrMultiProcessorCount), attribute(cudaDevAttrMaxThreadsPerMultiProcessor),
+                attribute(cudaDevAttrMaxThreadsPerBlock),
+                attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)} {
+    check(cudaFuncSetAttribute(entry_point(BuildHistograms{}), cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(limits_.shared_bytes_per_block)),
+          "loading the kernels, which need compute capability 7.5 or later");
+  }
+
+  Limits limits() const override { return limits_; }
+
+  std::size_t free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "asking for free memory");
+    return free;
+  }
+
+  std::shared_ptr<std::byte> allocate(std::size_t bytes) override {
+    const auto create = [bytes](void** memory) { return cudaMalloc(memory, bytes); };
+    return std::static_pointer_cast<std::byte>(
+        own(create, cudaFree, fmt::format("allocating {} bytes with {} free", bytes, free_bytes())));
+  }
+
+  void accept_foreign(const void* address) override {
+    cudaPointerAttributes attributes = {};
+    check(cudaPointerGetAttributes(&attributes, address), "locating the features");
+    if (attributes.type == cudaMemoryTypeUnregistered)
+      fail_usage("the features are not in the memory of a CUDA card");
+    if (attributes.type == cudaMemoryTypeDevice && attributes.device != card_) {
+      fail_usage("the features are on cuda:{0}, not cuda:{1}; set device to cuda:{0}", attributes.device,
+                 card_);
+    }
+    check(cudaDeviceSynchronize(), "waiting for the features");
+  }
+
+  void copy_in(void* device, const void* host, std::size_t bytes) override {
+    check(cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, stream_.get()), "copying to the card");
+    // The caller's memory may be pinned, and then the copy would read it later.
+    check(cudaStreamSynchronize(stream_.get()), "copying to the card");
+  }
+
+  void copy_out(void* host, const void* device, std::size_t bytes) override {
+    check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream_.get()),
+          "copying from the card");
+    check(cudaStreamSynchronize(stream_.get()), "running kernels");
+  }
+
+  void clear(void* device, std::size_t bytes) override {
+    check(cudaMemsetAsync(device, 0, bytes, stream_.get()), "clearing memory");
+  }
+
+  void launch(const Kernel& kernel, const Grid& grid) override {
+    const char* name = std::visit([](const auto& chosen) { return chosen.kName; }, kernel);
+    void* argument =
+        const_cast<void*>(std::visit([](const auto& chosen) -> const void* { return &chosen; }, kernel));
+    const auto start = profile_ != nullptr ? mark_time() : nullptr;
+    check(cudaLaunchKernel(entry_point(kernel), dim3(grid.blocks), dim3(grid.threads), &argument,
+                           grid.shared_bytes, stream_.get()),
+          name);
+    if (profile_ == nullptr) return;
+    const auto end = mark_time();
+    float milliseconds = 0;
+    check(cudaEventSynchronize(end.get()), name);
+    check(cudaEventElapsedTime(&milliseconds, start.get(), end.get()), name);
+    ++(*profile_)[name].launches;
+    (*profile_)[name].milliseconds += milliseconds;
+  }
+
+  std::function<void()> record(const std::function<void()>& launches) override {
+    if (profile_ != nullptr) return launches;
+    const auto end_capture = [this] {
+      return own([this](cudaGraph_t* graph) { return cudaStreamEndCapture(stream_.get(), graph); },
+                 cudaGraphDestroy, "recording a round");
+    };
+    check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeThreadLocal), "recording a round");
+    try {
+      launches();
+    } catch (...) {
+      end_capture();
+      throw;
+    }
+    const auto graph = end_capture();
+    const auto ready =
+        own([&](cudaGraphExec_t* made) { return cudaGraphInstantiateWithFlags(made, graph.get(), 0); },
+            cudaGraphExecDestroy, "preparing a round");
+    return [this, ready] { check(cudaGraphLaunch(ready.get(), stream_.get()), "replaying a round"); };
+  }
+
+ private:
+  std::uint32_t attribute(cudaDeviceAttr which) const {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, card_), "reading the card's limits");
+    return value;
+  }
+
+  std::shared_ptr<CUevent_st> mark_time() {
+    auto event =
+        own([](cudaEvent_t* made) { return cudaEventCreate(made); }, cudaEventDestroy, "timing a kernel");
+    check(cudaEventRecord(event.get(), stream_.get()), "timing a kernel");
+    return event;
+  }
+
+  int card_;
+  Profile* profile_;
+  Turn turn_;
+  std::shared_ptr<CUstream_st> stream_;
+  Limits limits_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_card(int card, Profile* profile) {
+  return std::make_unique<Card>(card, profile);
+}
+
+std::string card_name(int card) {
+  cudaDeviceProp properties = {};
+  check(cudaGetDeviceProperties(&properties, card), "naming the card");
+  return properties.name;
+}
+
+}  // namespace tussock::cuda

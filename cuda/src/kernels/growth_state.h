@@ -1,0 +1,172 @@
+// What boosting keeps on the device. Kernels hand work to each other through lists there, so the host
+// launches the same series of kernels every round and never learns how large a node is.
+//
+// A batch of trees grows in steps: histograms, scan, decide, partition, plan. A step is a whole level of
+// every tree, unless memory is short or max_leaves makes each split wait for the last.
+#pragma once
+
+#include "core/exact_sum.h"
+#include "core/growth.h"
+#include "kernels/binning.h"
+
+namespace tussock::cuda {
+
+/// What the host reads of each tree, beside its nodes.
+struct TreeReport {
+  Magnitudes magnitudes;
+  std::uint32_t nodes = 0;
+};
+
+struct TreeState {
+  Sums root;  ///< Its `rows` is always counted.
+  std::uint64_t key = 0;
+  bool wide = false;
+  std::uint32_t frontier = 0;  ///< Nodes with a split worth making, whose rows are not yet partitioned.
+  std::uint32_t families = 0;
+  std::uint32_t examined = 0;  ///< The children of the families, or else the root.
+  TreeRules rules;
+};
+
+struct NodeState {
+  Sums sums;
+  std::uint64_t key = 0;
+  std::uint32_t depth = 0;
+  std::uint32_t begin = 0;  ///< Its rows are a range of the tree's row list for this depth.
+  std::uint32_t rows = 0;
+  std::uint32_t histogram = kNone;  ///< Where its running sums are stored, if they were worth keeping.
+  std::uint32_t result = kNone;     ///< Where the scan leaves its candidates.
+  BestSplit best = {};
+  double gain = 0;
+};
+
+/// A node whose rows are being partitioned.
+struct Family {
+  std::uint32_t parent;
+  std::uint64_t dealt;  ///< Rows placed so far: on the left in the high half, on the right in the low.
+};
+
+/// One histogram to build from rows, and perhaps a sibling's to derive from it. Its number is also that of
+/// its raw histogram, and half that of its first result.
+struct HistogramJob {
+  std::uint32_t tree;
+  std::uint32_t built;
+  std::uint32_t derived;
+};
+
+/// Some of a node's rows, as one block's task.
+struct Chunk {
+  std::uint32_t owner;  ///< A job, or a family counted over all trees.
+  std::uint32_t begin;
+  std::uint32_t rows;
+};
+
+struct Counters {
+  std::uint32_t jobs = 0;
+  std::uint32_t histogram_chunks = 0;
+  std::uint32_t partition_chunks = 0;
+  std::int32_t spare_histograms = 0;
+  std::uint32_t unfinished = 0;  ///< Not 0 if some tree needs another step.
+};
+
+/// The sizes that the host's memory plan settles.
+struct GrowthSizes {
+  std::uint32_t rows = 0;
+  std::uint32_t most_nodes = 0;     ///< In a tree.
+  std::uint32_t most_families = 0;  ///< In one step of a tree.
+  std::uint32_t slots = 0;          ///< Bins in a histogram.
+  std::uint32_t slices = 0;         ///< Blocks that share the scan of a histogram.
+  std::uint32_t chunk_rows = 0;     ///< For histograms.
+  bool ordered = false;             ///< max_leaves can bind.
+};
+
+/// Arrays by tree hold the batch's trees, and arrays by output hold all of the round's.
+struct Growth {
+  GrowthSettings settings;
+  GrowthSizes sizes;
+  Codes codes;
+  GradientArrays arrays;
+  std::uint32_t first_output = 0;
+  std::uint32_t batch = 0;
+
+  Span<std::uint32_t> round;
+  Span<Counters> counters;
+  Span<float> scores;        ///< By output.
+  Span<TreeReport> reports;  ///< By output.
+  Span<GrownNode> grown;     ///< By output.
+  Span<TreeState> trees;
+  Span<std::int64_t> all_row_bins;
+  Span<std::uint32_t> all_rows;
+  Span<NodeState> all_nodes;
+  Span<std::uint32_t> all_frontiers;
+  Span<Family> families;
+  Span<HistogramJob> jobs;
+  Span<Chunk> histogram_chunks;
+  Span<Chunk> partition_chunks;
+  Span<std::int64_t> raw_histograms;  ///< All zero between steps.
+  Span<std::int64_t> stored_histograms;
+  Span<std::uint32_t> spare_histograms;
+  Span<BestSplit> results;
+
+  /// A histogram has a plane of words for each of: G and H together, or apart if wide; and the row counts.
+  TUSSOCK_INLINE std::uint32_t planes(bool wide) const {
+    return (wide ? 2 : 1) + (settings.counts_rows() ? 1 : 0);
+  }
+  TUSSOCK_INLINE std::size_t histogram_words() const { return std::size_t{sizes.slots} * planes(true); }
+
+  TUSSOCK_DEVICE TreeReport& report(std::uint32_t tree) const { return reports[first_output + tree]; }
+  TUSSOCK_DEVICE Span<GrownNode> grown_nodes(std::uint32_t tree) const {
+    return grown.nth(first_output + tree, sizes.most_nodes);
+  }
+  TUSSOCK_DEVICE Span<NodeState> nodes(std::uint32_t tree) const {
+    return all_nodes.nth(tree, sizes.most_nodes);
+  }
+  TUSSOCK_DEVICE Span<std::uint32_t> frontier(std::uint32_t tree) const {
+    return all_frontiers.nth(tree, (sizes.most_nodes + 1) / 2);
+  }
+  /// A word for each row, or two if the tree is wide.
+  TUSSOCK_DEVICE Span<std::int64_t> row_bins(std::uint32_t tree) const {
+    return all_row_bins.nth(tree, 2 * std::size_t{sizes.rows});
+  }
+  /// Odd and even depths have a list each, so that a partition copies from one to the other.
+  TUSSOCK_DEVICE Span<std::uint32_t> rows(std::uint32_t tree, std::uint32_t depth) const {
+    return all_rows.nth(2 * tree + depth % 2, sizes.rows);
+  }
+  TUSSOCK_DEVICE std::uint64_t key_of_tree(std::uint32_t tree) const {
+    return tree_key(settings.seed, std::uint64_t{round[0]} * reports.size + first_output + tree);
+  }
+  TUSSOCK_DEVICE Scale scale(std::uint32_t tree) const {
+    return choose_scale(report(tree).magnitudes, settings.resolution, sizes.rows);
+  }
+  TUSSOCK_DEVICE bool may_split(std::uint32_t tree, const NodeState& node) const {
+    return trees[tree].rules.may_split(node.sums, node.depth) && node.rows > 1;
+  }
+  TUSSOCK_DEVICE bool has_splittable_children(const NodeState& node) const {
+    return node.depth + 1 < settings.max_depth;
+  }
+};
+
+/// Appends a node's rows to a list of chunks.
+template <class Block>
+TUSSOCK_DEVICE void add_chunks(Block& block, Span<Chunk> chunks, std::uint32_t& count, Chunk whole,
+                               std::uint32_t chunk_rows) {
+  std::uint32_t place = block.atomic_add(count, ceil_divide(whole.rows, chunk_rows));
+  for (std::uint32_t done = 0; done < whole.rows; done += chunk_rows) {
+    chunks[place++] = {whole.owner, whole.begin + done, smaller(chunk_rows, whole.rows - done)};
+  }
+}
+
+/// For kernels in which each tree of the batch has an equal share of the grid, and its threads visit its
+/// rows.
+struct TreeShare {
+  std::uint32_t tree;
+  std::uint32_t first_row;
+  std::uint32_t step;
+
+  template <class Block>
+  TUSSOCK_DEVICE TreeShare(const Block& block, std::uint32_t trees)
+      : tree(block.index() % trees),
+        first_row(block.index() / trees * block.threads() + block.thread()),
+        step(block.count() / trees * block.threads()) {}
+};
+
+}  // namespace tussock::cuda

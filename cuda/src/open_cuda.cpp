@@ -1,0 +1,12 @@
+#include "card.h"
+#include "jobs.h"
+#include "tussock/cuda.h"
+
+namespace tussock {
+
+std::shared_ptr<const Backend> open_cuda(int card) {
+  cuda::open_card(card);  // Fails now, before any data is read.
+  return cuda::make_backend([card] { return cuda::open_card(card); });
+}
+
+}  // namespace tussock
