@@ -4,9 +4,16 @@ add_library(tussock_features STATIC
   src/read/clock.cpp
   src/read/folder.cpp
   src/read/log.cpp
+  src/read/log_feed.cpp
   src/read/log_file.cpp
   src/read/recordings.cpp
-  src/statistics.cpp
+  src/recipes/adaptive.cpp
+  src/recipes/drivetrain.cpp
+  src/recipes/moments.cpp
+  src/recipes/periodogram.cpp
+  src/recipes/statistics.cpp
+  src/recipes/terrain.cpp
+  src/recipes/vibration.cpp
   src/window/aligned.cpp
   src/window/layout.cpp
   src/window/live_windows.cpp

@@ -1,17 +1,22 @@
 add_library(tussock_pipeline STATIC
+  src/adaptive.cpp
   src/csv_output.cpp
   src/device.cpp
   src/evaluate.cpp
   src/examples.cpp
   src/fit.cpp
+  src/inspect.cpp
   src/json.cpp
   src/online.cpp
   src/recipe.cpp
+  src/replay.cpp
   src/report.cpp
   src/scores.cpp
   src/signal_examples.cpp
   src/simulate.cpp
+  src/slices.cpp
   src/split.cpp
+  src/z_scores.cpp
 )
 add_library(Tussock::pipeline ALIAS tussock_pipeline)
 target_include_directories(tussock_pipeline PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -139,6 +139,11 @@ class Grammar {
     positive(kWindows, "--hop", "SECONDS", "From one window to the next; by default the recipe's", data_.hop);
     bind(kWindows, "--channels", "A,B", "By default all but clocks, counters and ids", data_.channels)
         ->delimiter(',');
+    bind(kWindows, "--vertical", "CHANNEL", "The vertical acceleration, for the adaptive recipe",
+         data_.vertical);
+    bind(kWindows, "--speed", "A,B", "The speed of the vehicle, or of each wheel", data_.speed)
+        ->delimiter(',');
+    bind(kWindows, "--current", "A,B", "The current or torque of each motor", data_.current)->delimiter(',');
   }
 
   void smote(SmoteOptions& options) {
@@ -162,6 +167,9 @@ class Grammar {
         "smote, weights or none; by default the recipe's, and none for a table",
         [&balance = request_.choices.balance](Text name) { balance = parse_balance(name); });
     smote(smote_options);
+    bind(kTraining, "--critical-speed", "SPEED",
+         "Up to which the adaptive recipe's partial model answers (default auto)",
+         request_.choices.critical_speed);
     bind(kTraining, "--eval-set", "DATA", "Validation data, for early stopping; may be repeated",
          request_.eval_sets);
     bind(kTraining, "--config", "FILE", "A JSON object of these options; flags override it", request_.config);
@@ -174,6 +182,35 @@ class Grammar {
   DataOptions& data_;
 };
 
+void declare_classify(CLI::App& app, Request& request) {
+  Grammar classify(app, request, "classify", "Classify samples as they arrive; one JSON line for each window",
+                   run_classify);
+  classify.positional("MODEL", "A model trained on signals", request.model);
+  classify.command()
+      .add_option("LOG", request.data, "A recording to replay; by default standard input")
+      ->type_name("");
+  OnlineOptions& online = request.online;
+  classify.bind("Options", "--min-confidence", "SHARE", "Say unsure if no class is this probable",
+                online.min_confidence);
+  classify.bind("Options", "--stopped-speed", "SPEED", "Say stopped below this speed (default 0.01)",
+                online.stopped_speed);
+  classify.bind("Options", "--switch-probability", "CHANCE",
+                "Steady the label with a hidden Markov filter; try 0.01", online.switch_probability);
+  classify.bind("Options", "--max-lag", "SECONDS", "How long to wait for a late channel (default 2)",
+                online.max_lag);
+  classify.files();
+  classify.signals();
+}
+
+void declare_inspect(CLI::App& app, Request& request) {
+  Grammar inspect(app, request, "inspect", "Show what a model holds", run_inspect);
+  inspect.positional("MODEL", "A saved model", request.model);
+  inspect.command().add_flag("--json", request.json, "Print it as JSON");
+  inspect.bind("Options", "--tree", "NUMBER", "Print this tree instead; the first is 0", request.tree)
+      ->check(CLI::Range(0, INT32_MAX).description(""));
+  inspect.command().add_flag("--graphviz", request.graphviz, "Print the tree for Graphviz");
+}
+
 void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_options) {
   Grammar demo(app, request, "demo", "Simulate drives, train, evaluate and classify; needs no files",
                run_demo);
@@ -182,6 +219,9 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
 
   Grammar train(app, request, "train", "Train a model", run_train);
   train.output("MODEL", "Text if it ends in .json, and compact otherwise")->required();
+  train.command().add_flag("--oob", request.oob, "Print a forest's out-of-bag score");
+  train.bind("Options", "--oob-predictions", "FILE", "Write a forest's out-of-bag predictions as CSV",
+             request.oob_predictions);
   train.training(smote_options);
 
   Grammar evaluate(app, request, "evaluate", "Cross-validate, or score a saved model", run_evaluate);
@@ -207,6 +247,9 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
   predict.weight();
   predict.signals();
   predict.parameters({"threads", "device"});
+
+  declare_classify(app, request);
+  declare_inspect(app, request);
 
   Grammar features(app, request, "features", "Write the feature table of signals", run_features);
   features.positional("DATA", "A folder of recordings, or a log", request.data);

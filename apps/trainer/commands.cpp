@@ -18,24 +18,15 @@ DataOptions data_options(const Request& request, const TrainingPlan& plan) {
   return options;
 }
 
-void announce(const Examples& examples) {
+void announce(const Examples& examples, const DataOptions& options) {
   if (!examples.recipe) return;
-  const WindowLayout& layout = examples.recipe->layout;
-  std::string channels;
-  for (std::size_t at = 0; at < layout.channels.size(); ++at) {
-    const auto& [name, rate, role] = layout.channels[at];
-    const bool is_last = at + 1 == layout.channels.size();
-    channels += name;
-    if (is_last || layout.channels[at + 1].rate != rate) channels += fmt::format(" at {} Hz", rate);
-    if (!is_last) channels += ", ";
-  }
-  if (examples.recipe->series) {
-    return print_note(fmt::format("recipe {}: {} windows of {} samples in {} channels", examples.recipe->name,
-                                  examples.windows.size(), layout.samples(layout.lead()),
-                                  layout.channels.size()));
-  }
-  print_note(fmt::format("recipe {}: {} windows of {} s, {} s apart, of {}", examples.recipe->name,
-                         examples.windows.size(), layout.window, layout.hop, channels));
+  const std::string& name = examples.recipe->name;
+  print_note(fmt::format("recipe {}: {} windows {}", name, examples.windows.size(),
+                         describe_windows(*examples.recipe)));
+  // Roles describe the data, so one command line may serve every recipe.
+  if (!options.vertical.empty() && name != "adaptive")
+    print_note("only the adaptive recipe needs --vertical");
+  if (!options.current.empty() && name != "terrain") print_note("only the terrain recipe needs --current");
 }
 
 /// All that `train` and `evaluate` need before they fit.
@@ -60,7 +51,7 @@ Training prepare_training(const Request& request) {
   const DataOptions options = data_options(request, training.plan);
   training.examples =
       load_training_examples(request.data, options, params.objective, request.split, print_note);
-  announce(training.examples);
+  announce(training.examples, options);
   const ModelInputs inputs{training.examples.rows.schema, training.examples.recipe};
   for (const std::string& path : request.eval_sets) {
     training.validation.push_back(load_examples_for(inputs, path, options, Labels::required, print_note));
@@ -102,18 +93,48 @@ Evaluation score_saved_model(const Request& request) {
   return evaluate_model(model, examples, plan);
 }
 
+std::string score_line(const std::string& name, const Evaluation& evaluation) {
+  const Scores& scores = evaluation.scores;
+  if (evaluation.classes.empty())
+    return fmt::format("{}: rmse {:.6g}, mae {:.6g}\n", name, scores.rmse, scores.mae);
+  return fmt::format("{}: accuracy {:.4f}, log loss {:.4f}\n", name, scores.accuracy, scores.log_loss);
+}
+
+void report_out_of_bag(const Request& request, const Training& training, const Matrix& predictions) {
+  const Examples& examples = training.examples;
+  if (examples.recipe || !examples.rows.group.empty() || training.plan.balance == Balance::smote) {
+    print_note(
+        "out-of-bag scores are too high here, since overlapping windows or SMOTE's rows resemble those left "
+        "out; use evaluate");
+  }
+  if (!request.oob_predictions.empty()) {
+    write_csv(request.oob_predictions, [&](CsvWriter& csv) {
+      write_predictions(csv, predictions, examples.rows.schema, examples, false);
+    });
+  }
+  if (!request.oob) return;
+  const Evaluation evaluation = evaluate_out_of_bag(examples, predictions);
+  print_result(score_line(fmt::format("Out of bag, {} rows", evaluation.rows), evaluation));
+}
+
 }  // namespace
 
 void run_train(const Request& request) {
   check_output(request);
   const Training training = prepare_training(request);
+  const bool wants_out_of_bag = request.oob || !request.oob_predictions.empty();
+  if (wants_out_of_bag && training.plan.params.learner != Learner::forest)
+    fail_usage("--oob and --oob-predictions are for --learner forest");
+  Matrix out_of_bag;
   int rounds_run = 0;
   const Model model = [&] {
     ProgressBar bar("training");
-    return fit(training.examples, training.plan, training.fit_options([&](const Progress& progress) {
+    FitOptions options = training.fit_options([&](const Progress& progress) {
       rounds_run = progress.done;
       return bar(progress);
-    }));
+    });
+    if (wants_out_of_bag) options.out_of_bag = &out_of_bag;
+    return fit(training.examples, training.plan, options);
   }();
   save_model(model, request.output);
 
@@ -127,13 +148,10 @@ void run_train(const Request& request) {
   print_result(fmt::format("Wrote {}: {} trees, trained on {} rows of {} features\n", request.output, trees,
                            features.rows, features.columns));
   for (std::size_t index = 0; index < request.eval_sets.size(); ++index) {
-    const Scores scores = evaluate_model(model, training.validation[index], training.plan).scores;
-    print_result(
-        model.schema().classes.empty()
-            ? fmt::format("{}: rmse {:.6g}, mae {:.6g}\n", request.eval_sets[index], scores.rmse, scores.mae)
-            : fmt::format("{}: accuracy {:.4f}, log loss {:.4f}\n", request.eval_sets[index], scores.accuracy,
-                          scores.log_loss));
+    print_result(score_line(request.eval_sets[index],
+                            evaluate_model(model, training.validation[index], training.plan)));
   }
+  if (wants_out_of_bag) report_out_of_bag(request, training, out_of_bag);
 }
 
 void run_evaluate(const Request& request) {
@@ -145,7 +163,7 @@ void run_evaluate(const Request& request) {
 void run_predict(const Request& request) {
   check_output(request);
   const Application applied = prepare_application(request, Labels::ignored);
-  const Matrix predictions = predict(applied.model, applied.examples.rows.features, applied.plan);
+  const Matrix predictions = predict(applied.model, applied.examples, applied.plan);
   write_csv(request.output, [&](CsvWriter& csv) {
     write_predictions(csv, predictions, applied.model.schema(), applied.examples, request.locate);
   });
@@ -155,7 +173,7 @@ void run_features(const Request& request) {
   check_output(request);
   const DataOptions options = data_options(request, make_plan(nullptr, request.choices));
   const Examples examples = load_signal_examples(request.data, options, {}, print_note);
-  announce(examples);
+  announce(examples, options);
   write_csv(request.output, [&](CsvWriter& csv) { write_features(csv, examples); });
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tussock/evaluate.h"
+#include "tussock/online.h"
 
 namespace tussock::trainer {
 
@@ -22,6 +23,11 @@ struct Request {
   TrainingChoices choices = {};
   Split split = {};
   FoldOptions folds = {};
+  OnlineOptions online = {};
+  std::string oob_predictions = {};
+  std::optional<std::size_t> tree = {};
+  bool oob = false;
+  bool graphviz = false;
   bool json = false;
   bool locate = false;
 };
@@ -34,6 +40,8 @@ void run_demo(const Request& request);
 void run_train(const Request& request);
 void run_evaluate(const Request& request);
 void run_predict(const Request& request);
+void run_classify(const Request& request);
+void run_inspect(const Request& request);
 void run_features(const Request& request);
 void run_smote(const Request& request);
 void run_export(const Request& request);

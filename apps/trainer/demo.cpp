@@ -1,12 +1,14 @@
 // The whole job on simulated drives, with no files needed.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <functional>
 
 #include "fail.h"
 #include "output.h"
 #include "terminal.h"
 #include "tussock/csv_output.h"
+#include "tussock/replay.h"
 #include "tussock/simulate.h"
 
 namespace tussock::trainer {
@@ -29,19 +31,18 @@ void save_recordings(std::span<const Recording> recordings, const fs::path& fold
   }
 }
 
-std::string describe_drive(const SimulatedDrive& drive, const Model& model, const TrainingPlan& plan) {
-  constexpr std::size_t kWindowsPerLine = 6;
-  const Examples examples =
-      make_examples_for(inputs_of(model), {&drive.recording, 1}, Labels::ignored, plan.params.threads);
-  const Matrix probabilities = predict(model, examples.rows.features, plan);
+std::string describe_drive(const SimulatedDrive& drive, const Model& model) {
+  constexpr std::size_t kDecisionsPerLine = 6;
   std::string text = "     time  ground    predicted  probability\n";
-  for (std::size_t row = 0; row < probabilities.rows; row += kWindowsPerLine) {
-    const double time = examples.windows[row].time;
-    const std::size_t choice = likeliest_class(probabilities.row(row));
+  std::size_t decisions = 0;
+  OnlineClassifier classifier(model, {.streams = stream_layouts(drive.recording)});
+  replay(classifier, drive.recording.streams, [&](const Decision& decision) {
+    if (decision.probabilities.empty() || decisions++ % kDecisionsPerLine != 0) return;
+    const double time = static_cast<double>(decision.stamp) / 1e9;
     text += fmt::format("  {:5.1f} s  {:<8}  {:<9}  {:.2f}\n", time,
-                        drive.grounds.at(static_cast<std::size_t>(time / drive.seconds_each)),
-                        model.schema().classes[choice], probabilities(row, choice));
-  }
+                        drive.grounds.at(static_cast<std::size_t>(time / drive.seconds_each)), decision.label,
+                        std::ranges::max(decision.probabilities));
+  });
   return text;
 }
 
@@ -52,8 +53,9 @@ void run_demo(const Request& request) {
   const TrainingPlan plan = make_plan(&recipe, request.choices);
   const std::vector<Recording> recordings = simulate_recordings(plan.params.seed);
   if (!request.output.empty()) save_recordings(recordings, request.output);
-  const Examples examples =
-      make_signal_examples(recordings, {.table = {.threads = plan.params.threads}}, {}, print_note);
+  const Examples examples = make_signal_examples(
+      recordings, {.table = {.threads = plan.params.threads}, .speed = {"speed"}, .current = {"current"}}, {},
+      print_note);
   print_result(fmt::format("1. Simulated {} drives of a wheeled robot on {} kinds of ground{}.\n",
                            recordings.size(), examples.rows.schema.classes.size(),
                            request.output.empty() ? "" : ", and wrote them to " + request.output));
@@ -70,8 +72,8 @@ void run_demo(const Request& request) {
       "3. Scored it on whole drives held out from training. Simulated ground is easier than real.\n\n" +
       text_report(evaluation));
 
-  print_result("\n4. Classified an unseen simulated drive.\n\n" +
-               describe_drive(simulate_unseen_drive(plan.params.seed), model, plan));
+  print_result("\n4. Classified an unseen simulated drive online, sample by sample.\n\n" +
+               describe_drive(simulate_unseen_drive(plan.params.seed), model));
   print_result("\nNext, put your own recordings in DIR/<class>/*.csv and run:\n  tussock evaluate DIR\n");
 }
 

@@ -59,19 +59,29 @@ std::vector<fs::path> input_files(const Request& request) {
   return files;
 }
 
+void check_output_file(const Request& request, const std::string& output) {
+  // Opening a pipe just to try it would tell its reader that the output has ended.
+  if (output.empty() || is_special(output)) return;
+  for (const fs::path& input : input_files(request)) {
+    std::error_code absent;
+    if (fs::equivalent(input, output, absent)) {
+      fail_usage("the output {} is also an input, and would be lost; choose another name", output);
+    }
+  }
+  const DeferredStop deferred(output);
+  const FileWriter trial(output);
+}
+
 }  // namespace
 
 void check_output(const Request& request) {
-  // Opening a pipe just to try it would tell its reader that the output has ended.
-  if (request.output.empty() || is_special(request.output)) return;
-  for (const fs::path& input : input_files(request)) {
-    std::error_code absent;
-    if (fs::equivalent(input, request.output, absent)) {
-      fail_usage("the output {} is also an input, and would be lost; choose another name", request.output);
-    }
+  check_output_file(request, request.output);
+  if (request.oob_predictions.empty()) return;
+  check_output_file(request, request.oob_predictions);
+  if (fs::weakly_canonical(fs::absolute(request.oob_predictions)) ==
+      fs::weakly_canonical(fs::absolute(request.output))) {
+    fail_usage("--oob-predictions would replace the model; choose another name");
   }
-  const DeferredStop deferred(request.output);
-  const FileWriter trial(request.output);
 }
 
 void write_whole(const fs::path& path, const std::function<void()>& write) {

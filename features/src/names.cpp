@@ -83,6 +83,27 @@ bool names_bookkeeping(std::string_view name) {
   return counts || names_clock(name) || names_run(name) || names_label(name);
 }
 
+bool names_vertical_acceleration(std::string_view name) {
+  const std::vector<std::string> words = words_of(name);
+  const auto is_acceleration = [](const std::string& word) {
+    return word == "a" || word.find("acc") != std::string::npos;
+  };
+  const auto is_both = [&](const std::string& word) {
+    return word.ends_with('z') && is_acceleration(word.substr(0, word.size() - 1));
+  };
+  return std::ranges::any_of(words, is_both) ||
+         (contains_name(words, "z") && std::ranges::any_of(words, is_acceleration));
+}
+
+void append_names(std::vector<std::string>& names, std::string_view stem,
+                  std::span<const char* const> endings) {
+  for (const char* ending : endings) names.push_back(fmt::format("{}_{}", stem, ending));
+}
+
+void append_numbered_names(std::vector<std::string>& names, std::string_view stem, std::size_t count) {
+  for (std::size_t number = 0; number < count; ++number) names.push_back(fmt::format("{}_{}", stem, number));
+}
+
 std::string list_some(std::span<const std::string> names) {
   constexpr std::size_t kMostListed = 6;
   const std::size_t listed = std::min(names.size(), kMostListed);

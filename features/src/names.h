@@ -22,6 +22,15 @@ bool names_label(std::string_view name);
 /// Either of the above, or a clock, counter or id.
 bool names_bookkeeping(std::string_view name);
 
+/// Such as `az`, `accZ` or `linear_acceleration.z`.
+bool names_vertical_acceleration(std::string_view name);
+
+/// Feature names: "az_mean" for the stem "az" and the ending "mean".
+void append_names(std::vector<std::string>& names, std::string_view stem,
+                  std::span<const char* const> endings);
+/// The endings are the numbers below `count`.
+void append_numbered_names(std::vector<std::string>& names, std::string_view stem, std::size_t count);
+
 /// "a, b, c and 4 more", for messages.
 std::string list_some(std::span<const std::string> names);
 

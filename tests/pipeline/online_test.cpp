@@ -28,6 +28,8 @@ Model train_model(const std::string& recipe = "") {
   std::vector<Recording> recordings = simulate_recordings(1);
   std::erase_if(recordings, [](const Recording& recording) { return recording.name.back() > '2'; });
   TrainingChoices choices{{{"n_estimators", "20"}}};
+  // The drive's speed surges across this.
+  if (recipe == "adaptive") choices.critical_speed = "0.8";
   return fit(make_signal_examples(recordings, options), make_plan(&find_recipe(recipe), choices));
 }
 
@@ -123,9 +125,7 @@ Outcome replay(const Model& model, const Recording& recording, const OnlineOptio
 }
 
 std::vector<float> offline(const Model& model, const Recording& recording) {
-  return predict(model, make_examples_for(inputs_of(model), {&recording, 1}, Labels::ignored).rows.features,
-                 {})
-      .values;
+  return predict(model, make_examples_for(inputs_of(model), {&recording, 1}, Labels::ignored), {}).values;
 }
 
 TEST(Online, AnyChunkingGivesExactlyTheProbabilitiesOfPredictionWithoutAllocating) {

@@ -23,6 +23,16 @@ def tussock(tmp_path):
     return run
 
 
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """A folder with the simulated `drives`, a `model` of them, and the demo's `output`."""
+    folder = tmp_path_factory.mktemp("demo")
+    with open(folder / "output", "w") as output:
+        subprocess.run([BINARY, "demo", "-o", "drives"], cwd=folder, stdout=output, check=True)
+    subprocess.run([BINARY, "train", "drives", "-o", "model", "--n-estimators", "10"], cwd=folder, check=True)
+    return folder
+
+
 @pytest.fixture
 def cases():
     return ROOT / "tests" / "cases"

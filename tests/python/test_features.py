@@ -9,7 +9,7 @@ from scipy import stats
 
 
 def features(tussock, *arguments):
-    result = tussock("features", *arguments)
+    result = tussock("features", *arguments, "--recipe", "statistics")
     return pd.read_csv(io.StringIO(result.stdout)), result.stderr
 
 

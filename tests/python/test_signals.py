@@ -3,25 +3,13 @@
 import io
 import json
 import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import BINARY
 
 QUICK = ["--n-estimators", "10"]
 CLOCKLESS_LOG = ["--label", "y", "--recipe", "statistics", "--rate", 100, "--window", 0.4]
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    """A folder with the simulated `drives`, a `model` of them, and the demo's `output`."""
-    folder = tmp_path_factory.mktemp("demo")
-    with open(folder / "output", "w") as output:
-        subprocess.run([BINARY, "demo", "-o", "drives"], cwd=folder, stdout=output, check=True)
-    subprocess.run([BINARY, "train", "drives", "-o", "model", *QUICK], cwd=folder, check=True)
-    return folder
 
 
 def table_of(result):
@@ -38,13 +26,17 @@ def test_the_demo_says_it_is_simulated_and_names_the_next_command(tussock, demo)
 
 
 def test_the_written_drives_give_the_demos_own_scores(tussock, demo):
-    assert tussock("evaluate", demo / "drives").stdout in (demo / "output").read_text()
+    assert (
+        tussock("evaluate", demo / "drives", "--speed", "speed", "--current", "current").stdout
+        in (demo / "output").read_text()
+    )
 
 
 def test_the_feature_table_gives_the_same_model_and_split(tussock, demo):
-    tussock("features", demo / "drives", "-o", "table.csv")
+    tussock("features", demo / "drives", "--recipe", "statistics", "-o", "table.csv")
+    tussock("train", demo / "drives", "--recipe", "statistics", "-o", "signals", *QUICK)
     tussock("train", "table.csv", "--balance", "smote", "-o", "model", *QUICK)
-    from_signals = tussock("predict", demo / "model", demo / "drives").stdout
+    from_signals = tussock("predict", "signals", demo / "drives").stdout
     assert tussock("predict", "model", "table.csv").stdout == from_signals
     assert json.loads(tussock("evaluate", "table.csv", "--json", *QUICK).stdout)["split"] == "recording"
 
@@ -66,10 +58,8 @@ def test_channels_and_classes_match_by_name_in_any_case(tussock, demo, tmp_path)
             folder / path.name, index=False
         )
     scoring = ["--model", demo / "model", "--json"]
-    assert (
-        tussock("evaluate", "drives", *scoring).stdout
-        == tussock("evaluate", demo / "drives", *scoring).stdout
-    )
+    renamed, original = (tussock("evaluate", path, *scoring).stdout for path in ("drives", demo / "drives"))
+    assert renamed.lower() == original.lower()
 
 
 def test_input_that_does_not_fit_the_model_is_refused(tussock, demo, tmp_path):
@@ -90,6 +80,31 @@ def test_a_class_with_one_recording_is_named(tussock, demo, tmp_path):
     for path in (tmp_path / "drives/sand").glob("*_0[1-9].csv"):
         path.unlink()
     assert 'class "sand" has a single recording' in tussock("evaluate", "drives", *QUICK).stderr
+
+
+def test_scores_by_recording_and_speed_are_those_of_the_predictions(tussock, demo):
+    roles = ["--speed", "speed"]
+    tussock("train", demo / "drives", *roles, "-o", "model", "--n-estimators", 2)
+    scores = json.loads(tussock("evaluate", demo / "drives", "--model", "model", "--json").stdout)
+    windows = table_of(tussock("features", demo / "drives", *roles))
+    right = table_of(tussock("predict", "model", demo / "drives")).prediction == windows.label
+    by_recording = {name: entry["accuracy"] for name, entry in scores["per_recording"].items()}
+    assert by_recording == pytest.approx(right.groupby(windows.recording).mean().to_dict())
+    band = right[windows["speed.mean"].between(0.7, 0.9)]
+    assert scores["per_speed"]["0.7 to 0.9"]["support"] == len(band)
+    assert scores["per_speed"]["0.7 to 0.9"]["accuracy"] == pytest.approx(band.mean())
+
+
+def test_repeats_give_a_spread_around_each_mean(tussock, demo):
+    scores = json.loads(
+        tussock("evaluate", demo / "drives", "--repeats", 2, "--n-estimators", 3, "--json").stdout
+    )
+    for kind, key in (("per_class", "recall"), ("per_recording", "accuracy")):
+        entries = scores[kind].values()
+        assert [np.mean(entry[f"{key}_range"]) for entry in entries] == pytest.approx(
+            [entry[key] for entry in entries]
+        )
+        assert any(np.ptp(entry[f"{key}_range"]) > 0 for entry in entries)
 
 
 def test_a_log_read_as_a_table_is_pointed_out(tussock, demo, tmp_path):

@@ -1,4 +1,4 @@
-"""The `statistics` recipe on real robots' recordings."""
+"""The recipes on real robots' recordings."""
 
 import io
 import json
@@ -32,13 +32,26 @@ def test_vulpi(tussock, shared_data):
     assert 'class "DIRT_ROAD" has a single recording' in notes
 
 
+@pytest.mark.parametrize(
+    ("name", "split", "least"),
+    [("borealtc", "recording", 0.89), ("borealtc", "block:5", 0.95), ("vulpi", "block:5", 0.96)],
+)
+def test_the_default_recipe(tussock, shared_data, name, split, least):
+    roles = ["--speed", "velL,velR", "--current", "curL,curR"]
+    result = tussock("evaluate", shared_data / "terrain" / name, *roles, "--split", split, "--json")
+    assert json.loads(result.stdout)["balanced_accuracy"] >= least
+
+
 def test_careercon(tussock, shared_data):
     series, labels = shared_data / "careercon/X_train.csv", shared_data / "careercon/y_train.csv"
     scores, notes = evaluate(tussock, series, "--labels", labels)
     assert (scores["rows"], len(scores["classes"])) == (98, 9)
     assert 'class "hard_tiles" has a single recording' in notes
 
-    assert "60 features" in tussock("train", series, "--labels", labels, "-o", "model").stdout
+    assert (
+        "60 features"
+        in tussock("train", series, "--labels", labels, "--recipe", "statistics", "-o", "model").stdout
+    )
     predicted = pd.read_csv(io.StringIO(tussock("predict", "model", series, "--locate").stdout))
     truth = pd.read_csv(labels).set_index("series_id").surface
     assert list(predicted.prediction) == list(truth[predicted.recording])

@@ -35,7 +35,7 @@ void write_predictions(CsvWriter& csv, const Matrix& predictions, const Schema& 
                        const Examples& examples, bool locate) {
   const auto write_prediction = [&](std::size_t row) {
     if (schema.classes.empty()) return csv.number(predictions(row, 0));
-    csv.text(schema.classes[likeliest_class(predictions.row(row))]);
+    csv.text(std::isnan(predictions(row, 0)) ? "" : schema.classes[likeliest_class(predictions.row(row))]);
   };
   std::vector<OutputColumn> columns = {{"prediction", write_prediction}};
   const bool amounts = schema.classes.empty();

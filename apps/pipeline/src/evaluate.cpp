@@ -1,12 +1,15 @@
 #include "tussock/evaluate.h"
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
+#include <numeric>
 #include <set>
 
 #include "core/random.h"
 #include "fail.h"
 #include "parallel/parallel.h"
+#include "slices.h"
 
 namespace tussock {
 namespace {
@@ -20,9 +23,7 @@ constexpr std::uint64_t kSplitDraws = 0x73706c6974;
 constexpr std::size_t kMostCellsForParallelFolds = 10'000'000;
 
 struct FoldResult {
-  Matrix predictions = {};
-  std::vector<float> labels = {};
-  std::vector<float> weights = {};
+  HeldOut held_out = {};
   std::vector<std::string> notes = {};
 };
 
@@ -81,9 +82,7 @@ FoldResult run_fold(const Examples& examples, std::span<const std::uint32_t> par
   FoldResult result;
   options.notes = [&](const std::string& note) { result.notes.push_back(note); };
   const Model model = fit_rows(examples, training, plan, options);
-  result.predictions = predict(model, take_rows(examples.rows.features, testing), plan);
-  result.labels = take_values(examples.rows.labels, testing);
-  result.weights = take_values(examples.rows.weights, testing);
+  result.held_out = {testing, predict_rows(model, examples, testing, plan)};
   return result;
 }
 
@@ -123,15 +122,21 @@ std::vector<FoldResult> run_folds(const Examples& examples, TrainingPlan plan, c
   return results;
 }
 
-Scores score_together(std::span<const FoldResult> folds) {
-  FoldResult all{.predictions = {0, folds.front().predictions.columns}};
+HeldOut join_folds(std::span<const FoldResult> folds) {
+  HeldOut all;
   for (const FoldResult& fold : folds) {
-    all.predictions.rows += fold.predictions.rows;
-    std::ranges::copy(fold.predictions.values, std::back_inserter(all.predictions.values));
-    std::ranges::copy(fold.labels, std::back_inserter(all.labels));
-    std::ranges::copy(fold.weights, std::back_inserter(all.weights));
+    const auto& [rows, predictions] = fold.held_out;
+    for (std::size_t at = 0; at < rows.size(); ++at) all.append(rows[at], predictions.row(at));
   }
-  return score(all.predictions, all.labels, all.weights);
+  return all;
+}
+
+Evaluation evaluate_once(const Examples& examples, const HeldOut& held_out) {
+  Evaluation evaluation{.classes = examples.rows.schema.classes,
+                        .rows = held_out.rows.size(),
+                        .scores = score_held_out(examples, held_out)};
+  add_slices(evaluation, examples, {&held_out, 1});
+  return evaluation;
 }
 
 void note_unscored_classes(const Evaluation& evaluation, const NoteSink& notes) {
@@ -179,24 +184,38 @@ Evaluation cross_validate(const Examples& examples, const TrainingPlan& plan, co
   const std::vector<FoldResult> results = run_folds(examples, plan, evaluation.fold_options, options);
   for (const FoldResult& result : results) {
     for (const std::string& note : result.notes) notes("in a training fold: " + note);
-    evaluation.folds.push_back(score(result.predictions, result.labels, result.weights));
+    evaluation.folds.push_back(score_held_out(examples, result.held_out));
   }
+  std::vector<HeldOut> repeats;
   for (std::size_t first = 0; first < results.size(); first += fold_count) {
-    evaluation.repeats.push_back(score_together(std::span(results).subspan(first, fold_count)));
+    repeats.push_back(join_folds(std::span(results).subspan(first, fold_count)));
+    evaluation.repeats.push_back(score_held_out(examples, repeats.back()));
   }
+  add_slices(evaluation, examples, repeats);
   evaluation.scores = combine_scores(evaluation.repeats);
   note_unscored_classes(evaluation, notes);
   return evaluation;
 }
 
 Evaluation evaluate_model(const Model& model, const Examples& examples, const TrainingPlan& plan) {
-  const TableData& rows = examples.rows;
   if (model.schema().classes.empty() && model.prediction_width() > 1) {
     fail_usage("the model has {} targets, and only one can be scored", model.prediction_width());
   }
-  return {.classes = model.schema().classes,
-          .rows = rows.features.rows,
-          .scores = score(predict(model, rows.features, plan), rows.labels, rows.weights)};
+  HeldOut all{std::vector<std::size_t>(examples.rows.features.rows), predict(model, examples, plan)};
+  std::iota(all.rows.begin(), all.rows.end(), 0);
+  Evaluation evaluation = evaluate_once(examples, all);
+  evaluation.classes = model.schema().classes;
+  return evaluation;
+}
+
+Evaluation evaluate_out_of_bag(const Examples& examples, const Matrix& predictions) {
+  HeldOut held_out;
+  for (std::size_t row = 0; row < predictions.rows; ++row) {
+    if (!std::isnan(predictions(row, 0))) held_out.append(row, predictions.row(row));
+  }
+  if (held_out.rows.empty())
+    fail_data("every tree drew every row, so none is out of bag; raise --n-estimators");
+  return evaluate_once(examples, held_out);
 }
 
 }  // namespace tussock

@@ -1,7 +1,11 @@
 #include "tussock/fit.h"
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
+#include "adaptive.h"
 #include "fail.h"
 #include "tussock/device.h"
 
@@ -24,8 +28,9 @@ void add_synthetic_rows(TableData& data, const Schema& schema, const TrainingPla
 
 Model train_on(const Dataset& data, const Examples& examples, const TrainingPlan& plan,
                const FitOptions& options) {
-  const Model model = train(
-      data, plan.params, {examples.rows.schema, options.validation, options.on_progress, plan.backend.get()});
+  const Model model = train(data, plan.params,
+                            {examples.rows.schema, options.validation, options.on_progress,
+                             plan.backend.get(), options.out_of_bag});
   return examples.recipe ? model.with_recipe(write_recipe(*examples.recipe)) : model;
 }
 
@@ -38,13 +43,43 @@ void check_plan_fits(const Examples& examples, const TrainingPlan& plan, const F
   }
 }
 
+std::vector<std::size_t> all_rows(const Examples& examples) {
+  std::vector<std::size_t> rows(examples.rows.features.rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+bool is_adaptive(const Examples& examples) {
+  return examples.recipe && find_recipe(examples.recipe->name).partial_features > 0;
+}
+
+/// A recipe's parameters suit its own learner only: boosting's five leaves would cripple a forest.
+Params choose_parameters(const Recipe* recipe, const ParameterList& chosen) {
+  const auto apply = [](Params params, const ParameterList& list) {
+    for (const auto& [name, value] : list) set_parameter(params, name, value);
+    return params;
+  };
+  const Params of_recipe = recipe != nullptr ? apply({}, recipe->parameters) : Params();
+  const Params params = apply(of_recipe, chosen);
+  return params.learner == of_recipe.learner ? params : apply({}, chosen);
+}
+
+std::optional<double> choose_critical_speed(const Recipe* recipe, const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  if (recipe == nullptr || recipe->partial_features == 0)
+    fail_usage("--critical-speed does nothing without --recipe adaptive");
+  if (text == "auto") return std::nullopt;
+  const double speed = parse_number(text).value_or(NAN);
+  if (!(speed >= 0 && speed <= kLargestSample))
+    fail_usage("--critical-speed must be auto or a speed from 0 up, not \"{}\"", text);
+  return speed;
+}
+
 }  // namespace
 
 TrainingPlan make_plan(const Recipe* recipe, const TrainingChoices& choices) {
-  TrainingPlan plan;
-  ParameterList parameters = recipe != nullptr ? recipe->parameters : ParameterList();
-  append(parameters, choices.parameters);
-  for (const auto& [name, value] : parameters) set_parameter(plan.params, name, value);
+  TrainingPlan plan{.params = choose_parameters(recipe, choices.parameters),
+                    .critical_speed = choose_critical_speed(recipe, choices.critical_speed)};
 
   // Weights that the user gave take the place of the recipe's balancing, rather than adding to it.
   const bool has_weights = !plan.params.class_weight.empty() || plan.params.scale_pos_weight != 1;
@@ -67,11 +102,8 @@ TrainingPlan make_plan(const Recipe* recipe, const TrainingChoices& choices) {
 }
 
 Model fit(const Examples& examples, const TrainingPlan& plan, const FitOptions& options) {
-  if (plan.balance == Balance::smote) {
-    std::vector<std::size_t> rows(examples.rows.features.rows);
-    std::iota(rows.begin(), rows.end(), 0);
-    return fit_rows(examples, rows, plan, options);
-  }
+  if (plan.balance == Balance::smote || is_adaptive(examples))
+    return fit_rows(examples, all_rows(examples), plan, options);
   check_plan_fits(examples, plan, options);
   return train_on(examples.rows.dataset(), examples, plan, options);
 }
@@ -79,18 +111,45 @@ Model fit(const Examples& examples, const TrainingPlan& plan, const FitOptions& 
 Model fit_rows(const Examples& examples, std::span<const std::size_t> rows, const TrainingPlan& plan,
                const FitOptions& options) {
   check_plan_fits(examples, plan, options);
+  if (is_adaptive(examples)) return fit_adaptive(examples, rows, plan, options);
   const TableData& all = examples.rows;
   // A row of weight 0 is as good as absent, so it must not be anyone's neighbour either.
   std::vector<std::size_t> kept(rows.begin(), rows.end());
-  if (!all.weights.empty()) std::erase_if(kept, [&](std::size_t row) { return all.weights[row] == 0; });
+  const auto is_absent = [&](std::size_t row) { return !all.weights.empty() && all.weights[row] == 0; };
+  std::erase_if(kept, is_absent);
   TableData data{take_rows(all.features, kept), take_values(all.labels, kept),
                  take_values(all.weights, kept)};
   if (plan.balance == Balance::smote) add_synthetic_rows(data, all.schema, plan, options.notes);
-  return train_on(data.dataset(), examples, plan, options);
+  Model model = train_on(data.dataset(), examples, plan, options);
+  if (options.out_of_bag != nullptr) {
+    const Matrix trained = std::exchange(*options.out_of_bag, Matrix{rows.size(), model.prediction_width()});
+    std::ranges::fill(options.out_of_bag->values, NAN);
+    for (std::size_t at = 0, next = 0; at < rows.size(); ++at) {
+      if (!is_absent(rows[at])) std::ranges::copy(trained.row(next++), options.out_of_bag->row(at).begin());
+    }
+  }
+  return model;
 }
 
-Matrix predict(const Model& model, MatrixView features, const TrainingPlan& plan) {
-  return model.predict(features, {.threads = plan.params.threads, .backend = plan.backend.get()});
+Matrix predict(const Model& model, MatrixView features, const TrainingPlan& plan, std::size_t ensemble) {
+  return model.predict(features,
+                       {.threads = plan.params.threads, .backend = plan.backend.get(), .ensemble = ensemble});
+}
+
+Matrix predict(const Model& model, const Examples& examples, const TrainingPlan& plan) {
+  return is_adaptive(examples) ? predict_rows(model, examples, all_rows(examples), plan)
+                               : predict(model, examples.rows.features, plan);
+}
+
+Matrix predict_rows(const Model& model, const Examples& examples, std::span<const std::size_t> rows,
+                    const TrainingPlan& plan) {
+  const Matrix features = take_rows(examples.rows.features, rows);
+  Matrix predictions = predict(model, features, plan);
+  if (!is_adaptive(examples)) return predictions;
+  const FittedRecipe recipe = recipe_of(model);
+  if (recipe.critical_speed)
+    switch_by_speed(recipe, examples, rows, predict(model, features, plan, 1), predictions);
+  return predictions;
 }
 
 }  // namespace tussock

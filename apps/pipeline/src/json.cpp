@@ -2,8 +2,10 @@
 #include <nlohmann/json.hpp>
 
 #include "fail.h"
-#include "tussock/evaluate.h"
+#include "slices.h"
 #include "tussock/file.h"
+#include "tussock/inspect.h"
+#include "tussock/replay.h"
 
 namespace tussock {
 
@@ -50,6 +52,19 @@ Json headline_json(const Scores& scores) {
           {"macro_f1", scores.macro_f1},
           {"log_loss", scores.log_loss}};
 }
+
+Json slices_json(std::span<const Slice> slices) {
+  Json json;
+  for (const Slice& slice : slices) {
+    json[slice.name] = {{"accuracy", slice.accuracy},
+                        {"balanced_accuracy", slice.balanced_accuracy},
+                        {"accuracy_range", {slice.lowest_accuracy, slice.highest_accuracy}},
+                        {"support", count_json(slice.support)}};
+  }
+  return json;
+}
+
+std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 }  // namespace
 
@@ -115,13 +130,56 @@ std::string json_report(const Evaluation& evaluation) {
                                                     {"recall", entry.recall},
                                                     {"f1", entry.f1},
                                                     {"support", count_json(entry.support)}};
+    if (!evaluation.repeats.empty())
+      json["per_class"][evaluation.classes[index]]["recall_range"] = recall_range(evaluation, index);
     for (const double count : scores.confusion[index]) json["confusion"][index].push_back(count_json(count));
   }
   json["split"] = evaluation.split;
   json["rows"] = evaluation.rows;
   for (const Scores& repeat : evaluation.repeats) json["per_repeat"].push_back(headline_json(repeat));
   for (const Scores& fold : evaluation.folds) json["per_fold"].push_back(headline_json(fold));
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  if (!evaluation.recordings.empty()) json["per_recording"] = slices_json(evaluation.recordings);
+  if (!evaluation.speed_bands.empty()) json["per_speed"] = slices_json(evaluation.speed_bands);
+  return text_of(json) + "\n";
+}
+
+std::string json_summary(const Model& model) {
+  const Schema& schema = model.schema();
+  Json json = {{"features", Json::array()},
+               {"categories", Json::object()},
+               {"label", schema.label},
+               {"classes", schema.classes},
+               {"recipe", model.recipe().empty() ? Json() : parse_json(write_recipe(recipe_of(model)))},
+               {"bytes", model.serialize(ModelFormat::binary).size()},
+               {"feature_importances", feature_importances(model)}};
+  for (const Feature& feature : schema.features) {
+    json["features"].push_back(feature.name);
+    if (!feature.categories.empty()) json["categories"][feature.name] = feature.categories;
+  }
+  for (std::size_t at = 0; at < model.ensembles().size(); ++at) {
+    const Ensemble& ensemble = model.ensembles()[at];
+    Json parameters = Json::object();
+    for (const auto& [name, value] : ensemble.parameters) parameters[name] = value;
+    json["ensembles"].push_back({{"name", ensemble.name},
+                                 {"trees", ensemble.trees.size()},
+                                 {"nodes", count_nodes(ensemble)},
+                                 {"parameters", parameters},
+                                 {"feature_importances", feature_importances(model, at)}});
+  }
+  return text_of(json) + "\n";
+}
+
+std::string json_line(const Decision& decision, std::span<const std::string> classes,
+                      const std::string& recording) {
+  // Numbers are written by fmt, which gives a float32 its own shortest digits rather than a double's.
+  std::string line = fmt::format(R"({{"time":{},"label":{},"probabilities":{{)",
+                                 static_cast<double>(decision.stamp) / 1e9, text_of(decision.label));
+  for (std::size_t at = 0; at < decision.probabilities.size(); ++at) {
+    const float probability = decision.probabilities[at];
+    line += fmt::format("{}{}:{}", at > 0 ? "," : "", text_of(classes[at]),
+                        std::isfinite(probability) ? fmt::format("{}", probability) : "null");
+  }
+  return line + (recording.empty() ? "}}\n" : R"(},"recording":)" + text_of(recording) + "}\n");
 }
 
 }  // namespace tussock

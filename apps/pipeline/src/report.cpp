@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tussock/evaluate.h"
+#include "slices.h"
 
 namespace tussock {
 namespace {
@@ -81,8 +81,37 @@ std::string class_table(const Evaluation& evaluation) {
     rows.push_back({evaluation.classes[index], fmt::format("{:.4f}", entry.precision),
                     fmt::format("{:.4f}", entry.recall), fmt::format("{:.4f}", entry.f1),
                     count_text(entry.support)});
+    if (evaluation.repeats.size() < 2) continue;
+    const auto [lowest, highest] = recall_range(evaluation, index);
+    rows.back().push_back(fmt::format("{:.4f} to {:.4f}", lowest, highest));
   }
+  if (evaluation.repeats.size() > 1) rows.front().emplace_back("recall by repeat");
   return lay_out(rows, 2);
+}
+
+std::string slice_table(const char* title, const char* kind, std::span<const Slice> slices,
+                        bool has_repeats) {
+  if (slices.size() < 2) return "";
+  TextRows rows = {{kind, "accuracy", "support"}};
+  if (has_repeats) rows.front().emplace_back("by repeat");
+  for (const Slice& slice : slices) {
+    rows.push_back({slice.name, fmt::format("{:.4f}", slice.accuracy), count_text(slice.support)});
+    if (has_repeats)
+      rows.back().push_back(fmt::format("{:.4f} to {:.4f}", slice.lowest_accuracy, slice.highest_accuracy));
+  }
+  return fmt::format("\n{}\n{}", title, lay_out(rows, 2));
+}
+
+std::string slice_tables(const Evaluation& evaluation) {
+  constexpr std::size_t kMostRecordings = 8;
+  std::vector<Slice> worst = evaluation.recordings;
+  std::ranges::stable_sort(worst, {}, &Slice::accuracy);
+  const bool is_cut = worst.size() > kMostRecordings;
+  if (is_cut) worst.resize(kMostRecordings);
+  const bool has_repeats = evaluation.repeats.size() > 1;
+  return slice_table("By speed", "speed", evaluation.speed_bands, has_repeats) +
+         slice_table(is_cut ? "The worst recordings; --json holds all" : "By recording", "recording", worst,
+                     has_repeats);
 }
 
 /// Zeros are dots, so that mistakes stand out.
@@ -119,7 +148,8 @@ std::string confusion_matrix(const Evaluation& evaluation) {
 std::string text_report(const Evaluation& evaluation) {
   std::string summary = heading(evaluation) + headline(evaluation);
   if (evaluation.classes.empty()) return summary;
-  return summary + "\n" + class_table(evaluation) + "\n" + confusion_matrix(evaluation);
+  return summary + "\n" + class_table(evaluation) + "\n" + confusion_matrix(evaluation) +
+         slice_tables(evaluation);
 }
 
 }  // namespace tussock

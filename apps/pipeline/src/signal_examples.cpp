@@ -42,6 +42,13 @@ void assign_roles(std::vector<ChannelLayout>& channels, const DataOptions& optio
   }
 }
 
+void keep_vertical_and_speed(WindowLayout& layout) {
+  layout.channels[vertical_channel(layout)].role = Role::vertical;
+  std::erase_if(layout.channels, [](const ChannelLayout& channel) {
+    return channel.role != Role::vertical && channel.role != Role::speed;
+  });
+}
+
 RecordingOptions reading_options(const DataOptions& options) {
   if (!options.roles.weight.empty()) fail_usage("--weight is for tables; for signals see --class-weight");
   if (!options.roles.categorical.empty()) fail_usage("--categorical is for tables, not for signals");
@@ -81,6 +88,7 @@ FittedRecipe fit_recipe(std::span<const Recording> recordings, const DataOptions
   WindowLayout& layout = fitted.layout;
   if (layout.channels.empty()) fail_data("there are no channels to compute features of");
   assign_roles(layout.channels, options);
+  if (recipe.partial_features > 0) keep_vertical_and_speed(layout);
   const double rate = layout.channels[layout.lead()].rate;
   if (!all_have_clocks(recordings)) fitted.assumed_rate = options.rate > 0 ? options.rate : rate;
   if (fitted.series && fitted.assumed_rate > 0 && options.rate == 0 && options.window + options.hop > 0) {
@@ -183,21 +191,6 @@ std::vector<std::uint32_t> find_units(std::span<const Recording> recordings, con
   return units;
 }
 
-void check_rate_option(std::span<const Recording> recordings, const FittedRecipe& recipe, double given,
-                       const NoteSink& notes) {
-  const double rate = recipe.layout.channels[recipe.layout.lead()].rate;
-  if (all_have_clocks(recordings)) {
-    constexpr double kSameRate = 0.01;
-    if (given > 0 && std::abs(given / rate - 1) > kSameRate) {
-      fail_usage("--rate {} does nothing: the data has a clock, and the model takes {} Hz", given, rate);
-    }
-  } else if (given == 0 && !recipe.series && notes) {
-    notes(
-        fmt::format("the data has no clock; taking it as {} Hz, as in training, unless --rate says otherwise",
-                    recipe.assumed_rate));
-  }
-}
-
 }  // namespace
 
 Examples make_signal_examples(std::span<const Recording> recordings, const DataOptions& options,
@@ -232,16 +225,37 @@ Examples make_examples_for(const ModelInputs& inputs, std::span<const Recording>
   return examples;
 }
 
-Examples load_signals_for(const ModelInputs& inputs, const FittedRecipe& recipe,
-                          const std::filesystem::path& path, const DataOptions& options, Labels labels,
-                          const NoteSink& notes) {
+void check_rate_option(std::span<const Recording> recordings, const FittedRecipe& recipe, double given,
+                       const NoteSink& notes) {
+  const double rate = recipe.layout.channels[recipe.layout.lead()].rate;
+  if (all_have_clocks(recordings)) {
+    constexpr double kSameRate = 0.01;
+    if (given > 0 && std::abs(given / rate - 1) > kSameRate) {
+      fail_usage("--rate {} does nothing: the data has a clock, and the model takes {} Hz", given, rate);
+    }
+  } else if (given == 0 && !recipe.series && notes) {
+    notes(
+        fmt::format("the data has no clock; taking it as {} Hz, as in training, unless --rate says otherwise",
+                    recipe.assumed_rate));
+  }
+}
+
+RecordingOptions reading_options_for(const FittedRecipe& recipe, const DataOptions& options) {
   RecordingOptions reading = reading_options(options);
   reading.drop.clear();
   reading.channels.clear();
   for (const ChannelLayout& channel : recipe.layout.channels) reading.channels.push_back(channel.name);
   if (reading.rate == 0) reading.rate = recipe.assumed_rate;
   reading.series |= recipe.series;
-  reading.labelled = labels == Labels::required || !reading.label.empty();
+  reading.labelled = !reading.label.empty();
+  return reading;
+}
+
+Examples load_signals_for(const ModelInputs& inputs, const FittedRecipe& recipe,
+                          const std::filesystem::path& path, const DataOptions& options, Labels labels,
+                          const NoteSink& notes) {
+  RecordingOptions reading = reading_options_for(recipe, options);
+  reading.labelled |= labels == Labels::required;
   if (labels == Labels::required && reading.label.empty() && !std::filesystem::is_directory(path)) {
     reading.label = inputs.schema.label;
   }

@@ -61,4 +61,19 @@ using ExtractorFactory = std::unique_ptr<FeatureExtractor> (*)(const WindowLayou
 /// moments. The deviation, skewness and kurtosis of a flat channel are exactly 0.
 std::unique_ptr<FeatureExtractor> make_statistics_extractor(const WindowLayout& layout);
 
+/// How many of the adaptive features, from the first, are of the time domain.
+inline constexpr std::size_t kTimeFeatures = 11;
+
+/// The channel with Role::vertical; or else the only fast one, or the only one named like `az`. Otherwise
+/// throws a usage Error.
+std::size_t vertical_channel(const WindowLayout& layout);
+
+/// Of vertical_channel(), less its mean: 11 time features, 256 spectral densities, and 106 wavelet
+/// coefficients (fewer under 100 samples). docs/terrain.md defines them.
+std::unique_ptr<FeatureExtractor> make_adaptive_extractor(const WindowLayout& layout);
+
+/// The vibration of the fast channels, the motion and effort of the speed and current channels, and the
+/// moments of any others. docs/terrain.md defines them.
+std::unique_ptr<FeatureExtractor> make_terrain_extractor(const WindowLayout& layout);
+
 }  // namespace tussock

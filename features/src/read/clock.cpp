@@ -64,16 +64,21 @@ std::string unit_in_name(const std::string& name) {
   return found == words.end() ? "" : *found;
 }
 
-}  // namespace
-
-std::vector<std::int64_t> read_clock(const ExactColumn& column, const std::string& name,
-                                     const std::string& unit, const RowLines& lines, const NoteSink& notes) {
-  const std::vector<double>& times = column.values;
+void refuse_missing_times(const std::vector<double>& times, const std::string& name, const RowLines& lines) {
   const auto missing = std::ranges::find_if(times, [](double time) { return !std::isfinite(time); });
   if (missing != times.end()) {
     fail_data("{}: the row has no time; {}", lines.where(missing - times.begin(), name), kWithoutClock);
   }
-  if (times.size() < 2) return std::vector<std::int64_t>(times.size());
+}
+
+}  // namespace
+
+std::string find_clock_unit(const ExactColumn& column, const std::string& name, const std::string& unit,
+                            const RowLines& lines, const NoteSink& notes) {
+  const std::vector<double>& times = column.values;
+  refuse_missing_times(times, name, lines);
+  // One row makes no window, so any unit will do.
+  if (times.size() < 2) return "ns";
 
   const double step = typical_step(column, name, lines);
   std::string chosen = unit.empty() ? unit_in_name(name) : unit;
@@ -82,14 +87,21 @@ std::vector<std::int64_t> read_clock(const ExactColumn& column, const std::strin
     if (chosen != "s")
       notes(fmt::format("reading the clock \"{}\" in {}; --time-unit changes that", name, chosen));
   }
-  const double scale = nanoseconds_in(chosen);
-  if (scale == 0) fail_usage("--time-unit must be s, ms, us or ns, not \"{}\"", chosen);
+  return chosen;
+}
+
+std::vector<std::int64_t> read_stamps(const ExactColumn& column, const std::string& name,
+                                      const std::string& unit, const RowLines& lines) {
+  const std::vector<double>& times = column.values;
+  refuse_missing_times(times, name, lines);
+  const double scale = nanoseconds_in(unit);
+  if (scale == 0) fail_usage("--time-unit must be s, ms, us or ns, not \"{}\"", unit);
 
   std::vector<std::int64_t> stamps(times.size());
   for (std::size_t row = 0; row < times.size(); ++row) {
     if (std::abs(times[row]) * scale > kLargestStamp) {
       fail_data("{}: {} {} is too large for a time; check --time-unit", lines.where(row, name), times[row],
-                chosen);
+                unit);
     }
     stamps[row] = column.integers.empty() ? std::llround(times[row] * scale)
                                           : column.integers[row] * static_cast<std::int64_t>(scale);
@@ -97,13 +109,13 @@ std::vector<std::int64_t> read_clock(const ExactColumn& column, const std::strin
   return stamps;
 }
 
-std::vector<std::int64_t> even_stamps(std::size_t count, double rate) {
-  if (!(rate > 0) || static_cast<double>(count) * 1e9 / rate > kLargestStamp) {
+std::vector<std::int64_t> even_stamps(std::size_t count, double rate, std::size_t skipped) {
+  if (!(rate > 0) || static_cast<double>(skipped + count) * 1e9 / rate > kLargestStamp) {
     fail_usage("--rate {} is too low for {} samples", rate, count);
   }
   std::vector<std::int64_t> stamps(count);
   for (std::size_t row = 0; row < count; ++row)
-    stamps[row] = std::llround(static_cast<double>(row) * 1e9 / rate);
+    stamps[row] = std::llround(static_cast<double>(skipped + row) * 1e9 / rate);
   return stamps;
 }
 

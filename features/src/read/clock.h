@@ -9,12 +9,16 @@
 
 namespace tussock {
 
-/// `unit` is empty if the user gave none. Integers stay exact. Throws Error for a clock that is missing on a
-/// row, never advances or is too coarse to tell samples apart, and for a unit that is in doubt.
-std::vector<std::int64_t> read_clock(const ExactColumn& column, const std::string& name,
-                                     const std::string& unit, const RowLines& lines, const NoteSink& notes);
+/// `unit` is empty if the user gave none. Throws Error for a clock that is missing on a row, never advances
+/// or is too coarse to tell samples apart, and for a unit that is in doubt.
+std::string find_clock_unit(const ExactColumn& column, const std::string& name, const std::string& unit,
+                            const RowLines& lines, const NoteSink& notes);
 
-/// The stamps of samples taken evenly from time 0.
-std::vector<std::int64_t> even_stamps(std::size_t count, double rate);
+/// Integers stay exact. Throws Error for a time that is missing or too large.
+std::vector<std::int64_t> read_stamps(const ExactColumn& column, const std::string& name,
+                                      const std::string& unit, const RowLines& lines);
+
+/// The stamps of samples taken evenly from time 0, after `skipped` of them.
+std::vector<std::int64_t> even_stamps(std::size_t count, double rate, std::size_t skipped = 0);
 
 }  // namespace tussock

@@ -90,12 +90,16 @@ LogFile read_log_file(const TableFile& file, std::span<const std::optional<std::
   }
 
   Table table = file.read(uses, notes);
-  LogFile log{.stream = {.name = file.name(), .has_clock = clock.has_value()}, .lines = table.lines};
+  LogFile log{.stream = {.name = file.name(), .has_clock = clock.has_value()},
+              .lines = table.lines,
+              .rows = table.values.rows,
+              .decimal = table.decimal};
   for (const std::optional<std::size_t>& key : keys)
     log.keys.push_back(key ? table.text.at(*key) : TextColumn());
   if (clock) {
     log.clock = names[*clock];
-    log.stream.stamps = read_clock(table.exact.at(*clock), log.clock, options.time_unit, log.lines, notes);
+    log.time_unit = find_clock_unit(table.exact.at(*clock), log.clock, options.time_unit, log.lines, notes);
+    log.stream.stamps = read_stamps(table.exact.at(*clock), log.clock, log.time_unit, log.lines);
   }
 
   std::vector<std::string> left_out;

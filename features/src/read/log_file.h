@@ -14,6 +14,9 @@ struct LogFile {
   std::string clock = {};
   std::vector<TextColumn> keys = {};  ///< One for each key asked for; empty where that was nothing.
   RowLines lines = {};
+  std::size_t rows = 0;
+  std::string time_unit = {};
+  char decimal = 0;  ///< The decimal mark.
 };
 
 /// Takes those of `options.channels` that the file has, which may be none. `keys` are positions of columns to

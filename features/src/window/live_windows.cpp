@@ -209,11 +209,13 @@ Repairs LiveWindows::repairs() const {
 }
 
 std::vector<StreamLayout> stream_layouts(const Recording& recording) {
+  constexpr std::size_t kFewestToMeasure = 4;
   std::vector<StreamLayout> layouts;
   for (const Stream& stream : recording.streams) {
     StreamLayout& layout = layouts.emplace_back();
     for (const Channel& channel : stream.channels) {
-      layout.channels.push_back({channel.name, measure_rate(usable_stamps(stream, channel))});
+      const std::vector<std::int64_t> stamps = usable_stamps(stream, channel);
+      layout.channels.push_back({channel.name, stamps.size() < kFewestToMeasure ? 0 : measure_rate(stamps)});
     }
   }
   return layouts;

@@ -18,14 +18,26 @@ struct FoldOptions {
 /// Throws a usage Error naming the option that is out of range.
 void check_fold_options(const FoldOptions& options);
 
+/// The scores of one recording or band of speeds, over the repeats that held any of it out.
+struct Slice {
+  std::string name;
+  double support = 0;  ///< Windows, summed over the repeats.
+  double accuracy = 0;
+  double balanced_accuracy = 0;
+  double lowest_accuracy = 0;
+  double highest_accuracy = 0;
+};
+
 struct Evaluation {
   std::vector<std::string> classes = {};
   std::string split = "none";
   FoldOptions fold_options = {};  ///< With the number of folds that was used.
   std::size_t rows = 0;
-  Scores scores = {};                ///< Combined over the repeats.
-  std::vector<Scores> repeats = {};  ///< Each on the held-out predictions of all its folds together.
-  std::vector<Scores> folds = {};    ///< Repeat by repeat. Empty for a trained model.
+  Scores scores = {};                   ///< Combined over the repeats.
+  std::vector<Scores> repeats = {};     ///< Each on the held-out predictions of all its folds together.
+  std::vector<Scores> folds = {};       ///< Repeat by repeat. Empty for a trained model.
+  std::vector<Slice> recordings = {};   ///< For signals, by name.
+  std::vector<Slice> speed_bands = {};  ///< For signals with a named speed, slowest first.
 };
 
 /// Splits as `examples` were loaded to be, seeded by the plan. The result does not depend on threads.
@@ -34,7 +46,11 @@ Evaluation cross_validate(const Examples& examples, const TrainingPlan& plan, co
 
 Evaluation evaluate_model(const Model& model, const Examples& examples, const TrainingPlan& plan);
 
-/// The scores, a table of classes and the confusion matrix, for people to read.
+/// Scores FitOptions::out_of_bag. Rows without a prediction do not count; throws a data Error if that is all.
+Evaluation evaluate_out_of_bag(const Examples& examples, const Matrix& predictions);
+
+/// The scores, the confusion matrix, and tables of classes, speeds and the worst recordings, for people to
+/// read.
 std::string text_report(const Evaluation& evaluation);
 
 /// One JSON object, with the keys that docs/command-line.md lists.

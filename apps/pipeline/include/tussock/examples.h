@@ -70,6 +70,13 @@ struct ModelInputs {
 
 ModelInputs inputs_of(const Model& model);
 
+/// How to read unlabelled recordings for a model with this recipe.
+RecordingOptions reading_options_for(const FittedRecipe& recipe, const DataOptions& options);
+
+/// Throws a usage Error if a rate was `given` that the recordings' clocks overrule, and notes an assumed one.
+void check_rate_option(std::span<const Recording> recordings, const FittedRecipe& recipe, double given,
+                       const NoteSink& notes);
+
 enum class Labels { ignored, required };
 
 /// Loads data for prediction, validation or scoring. The recipe, window and channels are those of `inputs`.

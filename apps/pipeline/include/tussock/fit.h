@@ -17,6 +17,7 @@ struct TrainingChoices {
   ParameterList parameters = {};
   std::optional<Balance> balance = {};
   std::optional<SmoteOptions> smote = {};  ///< Its seed and threads are taken from the parameters.
+  std::string critical_speed = {};  ///< For the adaptive recipe: "auto", which is the default, or a number.
 };
 
 struct TrainingPlan {
@@ -24,6 +25,7 @@ struct TrainingPlan {
   Balance balance = Balance::none;
   SmoteOptions smote = {};
   std::shared_ptr<const Backend> backend = {};
+  std::optional<double> critical_speed = {};  ///< Nothing lets cross-validation choose.
 };
 
 /// `recipe` is null for a table, which is not balanced unless asked. Opens the device. Throws a usage Error
@@ -38,6 +40,8 @@ struct FitOptions {
   /// As in TrainOptions. cross_validate() calls it from one thread at a time, with the progress of all folds.
   std::function<bool(const Progress&)> on_progress = {};
   NoteSink notes = {};
+  /// As in TrainOptions, with a row for each given row and none for those that SMOTE makes.
+  Matrix* out_of_bag = nullptr;
 };
 
 /// Trains on all of `examples`. The model of signals holds their recipe.
@@ -47,7 +51,12 @@ Model fit(const Examples& examples, const TrainingPlan& plan, const FitOptions& 
 Model fit_rows(const Examples& examples, std::span<const std::size_t> rows, const TrainingPlan& plan,
                const FitOptions& options = {});
 
-/// Predicts on the plan's device and threads.
-Matrix predict(const Model& model, MatrixView features, const TrainingPlan& plan);
+/// Predicts with one ensemble, on the plan's device and threads.
+Matrix predict(const Model& model, MatrixView features, const TrainingPlan& plan, std::size_t ensemble = 0);
+
+/// As above, with the ensemble that the model's recipe chooses for each window.
+Matrix predict(const Model& model, const Examples& examples, const TrainingPlan& plan);
+Matrix predict_rows(const Model& model, const Examples& examples, std::span<const std::size_t> rows,
+                    const TrainingPlan& plan);
 
 }  // namespace tussock

@@ -24,6 +24,9 @@ struct Recipe {
   double hop = 0;     ///< Seconds.
   Balance balance = Balance::none;
   ParameterList parameters = {};  ///< Those that differ from the defaults in Params.
+  /// If above 0, a second model on this many of the first features answers at low speed, and only the
+  /// vertical and speed channels are read.
+  std::size_t partial_features = 0;
 };
 
 /// The first is the default for signals.
@@ -45,6 +48,9 @@ struct FittedRecipe {
     return critical_speed && speed <= static_cast<float>(*critical_speed) ? 1 : 0;
   }
 };
+
+/// Such as "of 1.7 s, 0.33 s apart, of ax, az at 100 Hz, vel (speed) at 10 Hz".
+std::string describe_windows(const FittedRecipe& recipe);
 
 /// The text for Model::with_recipe().
 std::string write_recipe(const FittedRecipe& recipe);

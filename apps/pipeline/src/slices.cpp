@@ -1,0 +1,87 @@
+#include "slices.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace tussock {
+namespace {
+
+/// Scores the rows of each key. Rows that no repeat held out do not count.
+template <class KeyOf, class NameOf>
+std::vector<Slice> slice_by(const Examples& examples, std::span<const HeldOut> repeats, const KeyOf& key_of,
+                            const NameOf& name_of) {
+  using Key = decltype(key_of(0));
+  std::map<Key, std::vector<Scores>> scores;
+  for (const HeldOut& repeat : repeats) {
+    std::map<Key, HeldOut> parts;
+    for (std::size_t at = 0; at < repeat.rows.size(); ++at) {
+      parts[key_of(repeat.rows[at])].append(repeat.rows[at], repeat.predictions.row(at));
+    }
+    for (const auto& [key, part] : parts) scores[key].push_back(score_held_out(examples, part));
+  }
+  std::vector<Slice> slices;
+  for (const auto& [key, each] : scores) {
+    const auto [lowest, highest] = std::ranges::minmax_element(each, {}, &Scores::accuracy);
+    Slice slice{name_of(key), 0, 0, 0, lowest->accuracy, highest->accuracy};
+    const Scores combined = combine_scores(each);
+    slice.accuracy = combined.accuracy;
+    slice.balanced_accuracy = combined.balanced_accuracy;
+    for (const ClassScores& entry : combined.per_class) slice.support += entry.support;
+    slices.push_back(slice);
+  }
+  return slices;
+}
+
+/// Bands are centred on round speeds, since those are what robots are told to drive at.
+std::vector<Slice> slice_by_speed(const Examples& examples, std::span<const HeldOut> repeats) {
+  constexpr double kMostBands = 8;
+  constexpr double kUsualShare = 0.99;
+  std::vector<float> speeds(examples.windows.size());
+  std::ranges::transform(examples.windows, speeds.begin(), &WindowPlace::speed);
+  std::ranges::sort(speeds);
+  const double top = speeds[static_cast<std::size_t>(kUsualShare * static_cast<double>(speeds.size()))];
+  if (!(top > 0)) return {};
+  const double decade = std::pow(10, std::floor(std::log10(top / kMostBands)));
+  double width = 10 * decade;
+  for (const double factor : {5, 2, 1}) {
+    if (factor * decade * kMostBands >= top) width = factor * decade;
+  }
+  const double last = std::round(top / width);
+  return slice_by(
+      examples, repeats,
+      [&](std::size_t row) { return std::min(std::round(examples.windows[row].speed / width), last); },
+      [&](double band) {
+        const double from = std::max(band - 0.5, 0.0) * width;
+        return band == last ? fmt::format("{:g} and up", from)
+                            : fmt::format("{:g} to {:g}", from, (band + 0.5) * width);
+      });
+}
+
+}  // namespace
+
+Scores score_held_out(const Examples& examples, const HeldOut& held_out) {
+  return score(held_out.predictions, take_values(examples.rows.labels, held_out.rows),
+               take_values(examples.rows.weights, held_out.rows));
+}
+
+std::pair<double, double> recall_range(const Evaluation& evaluation, std::size_t index) {
+  const auto recall = [&](const Scores& scores) { return scores.per_class[index].recall; };
+  const auto [lowest, highest] = std::ranges::minmax_element(evaluation.repeats, {}, recall);
+  return {recall(*lowest), recall(*highest)};
+}
+
+void add_slices(Evaluation& evaluation, const Examples& examples, std::span<const HeldOut> repeats) {
+  if (!examples.recipe) return;
+  const auto recording_of = [&](std::size_t row) {
+    return std::string_view(examples.recordings[examples.windows[row].recording]);
+  };
+  evaluation.recordings =
+      slice_by(examples, repeats, recording_of, [](std::string_view name) { return std::string(name); });
+  if (!examples.recipe->layout.channels_with(Role::speed).empty())
+    evaluation.speed_bands = slice_by_speed(examples, repeats);
+}
+
+}  // namespace tussock
