@@ -1,4 +1,4 @@
-"""The features of the terrain and adaptive recipes against NumPy, SciPy and PyWavelets, and the speed switch."""
+"""The terrain and adaptive features against NumPy, SciPy and PyWavelets, and the switch by speed."""
 
 import io
 import json

@@ -30,7 +30,7 @@ std::span<const Recipe> recipes() {
                       {"max_leaves", "5"},
                       {"grow_policy", "lossguide"},
                       {"max_bin", "63"},
-                      {"colsample_bytree", "0.1"},
+                      {"colsample_bytree", "0.25"},
                       {"min_child_weight", "0.001"},
                       {"splitter", "random"}}},
       // This method's 100 rounds of depth 6 at rate 0.1 are the engine's defaults.
