@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bench.datasets import ROOT, SHARED
+from bench.markdown import write_section
 from bench.suites import SUITES, Plan
 
 PEERS = [
@@ -32,12 +33,6 @@ def describe_machine() -> str:
         f"{', AVX-512' if 'avx512f' in details else ''}); Python {platform.python_version()}; "
         f"{', '.join(f'{peer} {version(peer)}' for peer in PEERS)}.\n"
     )
-
-
-def write_section(name: str, text: str) -> None:
-    page = ROOT / "docs" / "benchmarks.md"
-    before, opening, rest = page.read_text().partition(f"<!-- {name} -->\n")
-    page.write_text(before + opening + text + rest[rest.index("<!-- end -->") :])
 
 
 def main() -> None:
@@ -62,7 +57,7 @@ def main() -> None:
             text = describe_machine() if name == "machine" else SUITES[name](plan)
             print(f"## {name}\n\n{text}", flush=True)
             if arguments.write:
-                write_section(name, text)
+                write_section(ROOT / "docs" / "benchmarks.md", name, text)
 
 
 main()

@@ -4,26 +4,12 @@
 #include <algorithm>
 #include <sstream>
 
+#include "guarded.h"
 #include "tussock/smote.h"
 #include "tussock/train.h"
 
-namespace {
-
 using tussock::Model;
-
-template <class Action>
-const char* guarded(const Action& action) {
-  thread_local std::string message;
-  try {
-    action();
-    return nullptr;
-  } catch (const std::exception& error) {
-    message = error.what();
-    return message.c_str();
-  }
-}
-
-}  // namespace
+using tussock::bench::guarded;
 
 extern "C" {
 

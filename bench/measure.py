@@ -45,7 +45,7 @@ def measure_here(job: str, contender: str, data: Path, threads: int) -> dict[str
     fit = CONTENDERS[job][contender]()
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before = resident_megabytes("VmRSS")
-    figures = {}
+    figures: dict[str, float] = {}
     figures["seconds"], result = timed(
         lambda: fit(training, threads), lambda: figures.update(megabytes=resident_megabytes("VmHWM") - before)
     )

@@ -1,4 +1,4 @@
-"""The recipes' features in vectorised NumPy, SciPy and PyWavelets: the tests' oracle and the benchmarks' peer.
+"""The recipes' features in vectorised NumPy, SciPy and PyWavelets: an oracle, and a peer to time.
 
 Windows are arrays of (windows, channels, samples). No channel may be flat.
 """

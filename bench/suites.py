@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from bench import datasets, ours
+from bench import datasets, ours, signals
 from bench.contenders import CONTENDERS, Fit, sklearn_forest, tussock_boost, tussock_forest, xgboost_boost
 from bench.datasets import Rows
+from bench.markdown import table
 from bench.measure import measure, timed
 from bench.scores import held_out_scores
 
@@ -39,13 +40,6 @@ class Plan:
         for threads in self.thread_counts:
             yield threads, {contender: measure(job, contender, data, threads) for contender in names}
         data.unlink()
-
-
-def table(rows: list[dict[str, str]]) -> str:
-    if not rows:
-        return ""
-    lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(row.values()) for row in rows)]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def timing_row(name: str, threads: int, figures: dict[str, Any], key: str = "seconds") -> dict[str, str]:
@@ -166,4 +160,6 @@ SUITES: dict[str, Callable[[Plan], str]] = {
     "forest-quality": forest_quality,
     "forest-file": forest_file,
     "smote": smote,
+    "features": lambda plan: table(signals.feature_rows()),
+    "online": lambda plan: table(signals.online_rows(plan.folder)),
 }
