@@ -6,23 +6,30 @@ add_library(tussock_engine STATIC
   src/cpu/gradients.cpp
   src/cpu/grower.cpp
   src/cpu/histogram.cpp
-  src/cpu/leaf_router.cpp
   src/cpu/panels.cpp
   src/cpu/partition.cpp
   src/cpu/scan.cpp
   src/cpu/split_finder.cpp
+  src/data/code_search.cpp
   src/data/coded_columns.cpp
   src/data/cuts.cpp
   src/data/matrix.cpp
   src/data/task.cpp
   src/io/file.cpp
+  src/io/interchange/c_source.cpp
+  src/io/interchange/export.cpp
+  src/io/interchange/xgboost_reader.cpp
+  src/io/interchange/xgboost_writer.cpp
   src/io/model_file.cpp
   src/model.cpp
   src/model/validate.cpp
   src/parallel/parallel.cpp
   src/params/parameter_table.cpp
   src/predict/importance.cpp
+  src/predict/leaf_router.cpp
   src/predict/predict.cpp
+  src/predict/routed_trees.cpp
+  src/predict/walked_trees.cpp
   src/train.cpp
   src/train/assemble_tree.cpp
   src/train/bagging.cpp

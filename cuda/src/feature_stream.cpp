@@ -24,10 +24,7 @@ MatrixView place_on_device(Device& device, MatrixView features, Span<float> room
   } else {
     Matrix packed{features.rows, features.columns};
     parallel_blocks(features.rows, kBlockRows, threads, [&](std::size_t begin, std::size_t end, int) {
-      for (std::size_t row = begin; row < end; ++row) {
-        for (std::size_t column = 0; column < features.columns; ++column)
-          packed(row, column) = features(row, column);
-      }
+      copy_rows(features.slice(begin, end - begin), packed.row(begin).data());
     });
     device.upload(room, packed.values);
   }

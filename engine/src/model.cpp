@@ -1,5 +1,7 @@
 #include "tussock/model.h"
 
+#include <deque>
+
 #include "cpu/cpu_backend.h"
 #include "fail.h"
 #include "io/interchange/formats.h"
@@ -31,13 +33,15 @@ void check_sizes(const Model& model, MatrixView features, std::span<float> predi
 struct Model::Content {
   Schema schema;
   std::vector<Ensemble> ensembles;
-  std::vector<Predictor> predictors = {};
+  std::deque<Predictor> predictors = {};
 };
 
 Model::Model(Schema schema, std::vector<Ensemble> ensembles) {
   if (ensembles.empty()) fail_data("a model needs at least one ensemble");
   for (const Ensemble& ensemble : ensembles) validate_ensemble(ensemble, schema);
-  auto content = std::make_shared<Content>(Content{std::move(schema), std::move(ensembles)});
+  auto content = std::make_shared<Content>();
+  content->schema = std::move(schema);
+  content->ensembles = std::move(ensembles);
   for (const Ensemble& ensemble : content->ensembles) {
     if (content->predictors.emplace_back(ensemble).width() != content->predictors.front().width()) {
       fail_data("ensemble \"{}\" predicts a different number of values than the first", ensemble.name);
@@ -75,7 +79,7 @@ void Model::predict_into(MatrixView features, std::span<float> predictions,
 void Model::predict_row(std::span<const float> features, std::span<float> prediction,
                         std::size_t ensemble) const {
   check_sizes(*this, {features.data(), 1, features.size()}, prediction, ensemble);
-  content_->predictors[ensemble].predict_row(features.data(), prediction.data());
+  content_->predictors[ensemble].predict_row(features, prediction.data());
 }
 
 std::string Model::serialize(ModelFormat format) const {

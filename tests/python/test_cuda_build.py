@@ -23,7 +23,9 @@ def compiled(tmp_path_factory):
     words += ["-Xptxas=-v", "--keep", f"--keep-dir={folder}"]
     report = subprocess.run(words, cwd=entry["directory"], check=True, capture_output=True, text=True).stderr
     ptx = next(folder.glob("*89.ptx")).read_text()
-    return report, {re.search(r"runINS\w*?_\d+([A-Za-z]+?)E+v", code)[1]: code for code in ptx.split(".entry ")[1:]}
+    return report, {
+        re.search(r"runINS\w*?_\d+([A-Za-z]+?)E+v", code)[1]: code for code in ptx.split(".entry ")[1:]
+    }
 
 
 def test_no_kernel_spills_registers_on_any_card(compiled):

@@ -42,6 +42,9 @@ struct MatrixView {
   MatrixView slice(std::size_t first_row, std::size_t count) const {
     return {data + first_row * row_stride, count, columns, row_stride, column_stride};
   }
+  MatrixView slice_columns(std::size_t first_column, std::size_t count) const {
+    return {data + first_column * column_stride, rows, count, row_stride, column_stride};
+  }
 };
 
 /// An owned row-major matrix.
@@ -56,6 +59,9 @@ struct Matrix {
   std::span<const float> row(std::size_t index) const { return {values.data() + index * columns, columns}; }
   operator MatrixView() const { return {values.data(), rows, columns}; }
 };
+
+/// Writes all values as floats, row after row.
+void copy_rows(MatrixView matrix, float* values);
 
 /// Copies the given rows, in the given order.
 Matrix take_rows(MatrixView matrix, std::span<const std::size_t> rows);

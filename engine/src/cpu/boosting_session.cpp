@@ -5,7 +5,6 @@
 
 #include "cpu/gradients.h"
 #include "cpu/grower.h"
-#include "cpu/leaf_router.h"
 #include "parallel/parallel.h"
 #include "predict/predict.h"
 
@@ -127,27 +126,39 @@ class Session final : public BoostingSession {
     }
   }
 
+  /// Routing every row spares the last partition, and reaches the rows that were not sampled.
   void update_scores(std::span<const GrownNode> nodes, const Tree& tree, int threads) {
-    if (LeafRouter::can_route(nodes, data_.columns)) {
-      const LeafRouter router(nodes, data_.columns, job_.cuts);
-      parallel_blocks(rows_, 2 * kBlockCells, threads, [&](std::size_t begin, std::size_t end, int) {
-        router.add_to_scores(begin, end, &scores_[tree.output * stride_]);
-      });
-      return;
+    const CodedColumns& columns = data_.columns;
+    if (columns.long_codes() || !LeafRouter::can_route(nodes.size())) {
+      return add_by_walking({&tree, 1}, job_.data.features, scores_.data(), stride_, threads);
     }
-    parallel_blocks(rows_, kValidationBlock, threads, [&](std::size_t begin, std::size_t end, int) {
-      add_tree(tree, job_.data.features.slice(begin, end - begin), &scores_[tree.output * stride_ + begin]);
+    const LeafRouter router(nodes, [&](const GrownNode& split) {
+      return LeafRouter::Test{split.feature, split.left_codes(job_.cuts[split.feature].has_missing)};
     });
+    parallel_blocks(rows_, 2 * kBlockCells, threads, [&](std::size_t begin, std::size_t end, int) {
+      router.add_to_scores(columns.column<std::uint8_t>(0) + begin, columns.stride(), end - begin,
+                           &scores_[tree.output * stride_ + begin]);
+    });
+  }
+
+  void add_by_walking(std::span<const Tree> trees, MatrixView features, float* scores, std::size_t stride,
+                      int threads) const {
+    const WalkedTrees walked(trees, job_.outputs());
+    std::vector<FloatRows> packed(threads);
+    parallel_blocks(features.rows, kValidationBlock, threads,
+                    [&](std::size_t begin, std::size_t end, int worker) {
+                      packed[worker].assign(features.slice(begin, end - begin));
+                      for (std::size_t tree = 0; tree < trees.size(); ++tree)
+                        walked.add_one(tree, packed[worker], {}, scores + begin, 1, stride);
+                    });
   }
 
   ExactSum validate(const std::vector<Tree>& trees, const Dataset& set, float* scores) const {
     const std::size_t rows = set.features.rows;
+    add_by_walking(trees, set.features, scores, rows, job_.threads);
     std::vector<ExactSum> sums(job_.threads);
     parallel_blocks(
         rows, kValidationBlock, job_.threads, [&](std::size_t begin, std::size_t end, int worker) {
-          for (const Tree& tree : trees) {
-            add_tree(tree, set.features.slice(begin, end - begin), scores + tree.output * rows + begin);
-          }
           for (std::size_t row = begin; row < end; ++row) {
             const double term = metric_term(job_.metric, scores + row, rows, trees.size(), set.labels[row]);
             sums[worker].add(set.weights.empty() ? term : term * set.weights[row]);

@@ -17,6 +17,8 @@ class CodedColumns {
   CodedColumns(MatrixView features, const Cuts& cuts, int threads);
 
   std::size_t rows() const { return rows_; }
+  /// In codes, from one column to the next.
+  std::size_t stride() const { return stride_; }
   bool long_codes() const { return long_codes_; }
 
   template <class Code>

@@ -55,11 +55,6 @@ std::vector<std::size_t> sample_rows(std::size_t rows, std::size_t samples) {
   return chosen;
 }
 
-MatrixView columns_of(MatrixView features, std::size_t first, std::size_t count) {
-  return {features.data + first * features.column_stride, features.rows, count, features.row_stride,
-          features.column_stride};
-}
-
 /// For each column, the sort keys of its present values in the listed rows, or in all if there is no list.
 std::vector<std::vector<std::int32_t>> sample_keys(MatrixView features, std::span<const std::size_t> rows,
                                                    const DeviceReader* reader) {
@@ -166,7 +161,7 @@ Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int t
   const std::size_t per_pass =
       std::min(kFeaturesPerPass, ceil_divide<std::size_t>(features.columns, threads));
   parallel_blocks(features.columns, per_pass, threads, [&](std::size_t begin, std::size_t end, int) {
-    auto sampled = sample_keys(columns_of(features, begin, end - begin), rows, reader);
+    auto sampled = sample_keys(features.slice_columns(begin, end - begin), rows, reader);
     for (std::size_t feature = begin; feature < end; ++feature) {
       FeatureCuts& cut = cuts[feature];
       cut.has_missing = survey.has_missing[feature] != 0;
@@ -175,7 +170,7 @@ Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int t
       std::vector<std::uint32_t> counts = count_distinct(keys);
       if (keys.size() <= bins && !rows.empty()) {
         // There may be room for every value, and the sample may have missed a rare one.
-        keys = std::move(sample_keys(columns_of(features, feature, 1), {}, reader).front());
+        keys = std::move(sample_keys(features.slice_columns(feature, 1), {}, reader).front());
         counts = count_distinct(keys);
       }
       if (cut.has_missing && !keys.empty()) cut.thresholds.push_back(-kInfinity);

@@ -10,14 +10,17 @@ void refuse_device_memory() {
       "the features are in a CUDA card's memory, but this runs on the CPU; set device to cuda, or copy them");
 }
 
+void copy_rows(MatrixView matrix, float* values) {
+  for (std::size_t row = 0; row < matrix.rows; ++row) {
+    for (std::size_t column = 0; column < matrix.columns; ++column) *values++ = matrix(row, column);
+  }
+}
+
 Matrix take_rows(MatrixView matrix, std::span<const std::size_t> rows) {
   require_on_host(matrix);
   Matrix taken{rows.size(), matrix.columns};
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    for (std::size_t column = 0; column < matrix.columns; ++column) {
-      taken(row, column) = matrix(rows[row], column);
-    }
-  }
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    copy_rows(matrix.slice(rows[row], 1), taken.row(row).data());
   return taken;
 }
 

@@ -8,6 +8,9 @@
 namespace tussock {
 namespace {
 
+/// The predictor addresses a tree's nodes by 32-bit byte offsets.
+constexpr std::size_t kMostNodes = std::size_t{1} << 28;
+
 bool all_finite(const std::vector<float>& values) {
   return std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
 }
@@ -54,6 +57,7 @@ const char* fault_in_nodes(const Tree& tree, std::size_t outputs, std::size_t fe
 }
 
 const char* fault_in_tree(const Tree& tree, std::size_t outputs, std::size_t features) {
+  if (tree.nodes.size() >= kMostNodes) return "it has 2^28 nodes or more";
   if (tree.output >= outputs) return "its output does not exist";
   if (tree.gains.size() != tree.nodes.size() || tree.covers.size() != tree.nodes.size()) {
     return "its arrays differ in length";

@@ -95,6 +95,9 @@ Matrix predict_out_of_bag(const Ensemble& forest, const Problem& problem, const 
   const Bagging bagging(problem, params);
   Matrix sums{given.rows, forest.outputs()};
   std::vector<float> voters(given.rows);
+  const WalkedTrees trees(forest.trees, forest.outputs());
+  FloatRows packed;
+  packed.assign(given);
   Samples samples;
   for (std::size_t number = 0; number < forest.trees.size(); ++number) {
     std::vector<bool> drawn(given.rows);
@@ -108,7 +111,8 @@ Matrix predict_out_of_bag(const Ensemble& forest, const Problem& problem, const 
                         rows.push_back(row);
                         ++voters[row];
                       }
-                      add_tree_to_rows(forest.trees[number], given, rows, sums);
+                      if (!rows.empty())
+                        trees.add_one(number, packed, rows, sums.values.data(), sums.columns);
                     });
   }
   for (std::size_t row = 0; row < given.rows; ++row) {
