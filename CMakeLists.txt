@@ -3,6 +3,8 @@ project(Tussock VERSION 0.1.0 LANGUAGES CXX)
 
 option(TUSSOCK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TUSSOCK_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TUSSOCK_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(TUSSOCK_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(TUSSOCK_CUDA "Build the CUDA back end where nvcc is found" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -30,6 +32,8 @@ macro(tussock_dependency package version repository tag)
 endmacro()
 
 set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+set(FMT_INSTALL ${TUSSOCK_INSTALL})
+set(HWY_ENABLE_INSTALL ${TUSSOCK_INSTALL})
 set(HWY_ENABLE_TESTS OFF)
 set(HWY_ENABLE_EXAMPLES OFF)
 set(BENCHMARK_ENABLE_TESTING OFF)

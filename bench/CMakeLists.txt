@@ -1,7 +1,9 @@
-# Lets the Python harness time Tussock in the same way as its peers.
-add_library(tussock_bench_bridge MODULE bridge.cpp signal_bridge.cpp)
-target_link_libraries(tussock_bench_bridge PRIVATE Tussock::pipeline tussock_internals)
-set_target_properties(tussock_bench_bridge PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# What the Python package does not offer: windows at two rates, and the time of each online decision.
+add_library(tussock_signal_bridge MODULE signal_bridge.cpp)
+target_link_libraries(tussock_signal_bridge PRIVATE Tussock::pipeline)
+
+add_library(tussock_call_loop MODULE call_loop.cpp)
+set_target_properties(tussock_call_loop tussock_signal_bridge PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_executable(tussock_microbench microbench.cpp)
 target_include_directories(tussock_microbench PRIVATE ${PROJECT_SOURCE_DIR}/tests)

@@ -10,9 +10,11 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
+from bench import c_api
 from bench.datasets import ROOT, SHARED
 from bench.markdown import write_section
-from bench.suites import SUITES, Plan
+from bench.plan import Plan
+from bench.suites import SUITES
 
 PEERS = [
     "xgboost-cpu",
@@ -22,6 +24,8 @@ PEERS = [
     "scikit-learn-intelex",
     "ydf",
     "imbalanced-learn",
+    "tl2cgen",
+    "onnxruntime",
 ]
 
 
@@ -48,6 +52,7 @@ def main() -> None:
         parser.error(f"there is no suite {unknown.pop()}")
     if arguments.avx2:
         os.environ["TUSSOCK_BENCH_AVX2"] = "1"
+        c_api.limit_to_avx2()
     if not SHARED.is_dir():
         print("The public data sets are not in ../shared/data; running the shapes only.", file=sys.stderr)
 

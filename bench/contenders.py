@@ -5,17 +5,18 @@ A contender imports its library and returns the function to be timed, so that th
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from bench import ours
 from bench.datasets import Floats, Rows
 
 Predict = Callable[[Floats], Any]
 Fit = Callable[[Rows, int], Any]
 
 ROUNDS, DEPTH, RATE, BINS, LAMBDA = 100, 6, 0.1, 256, 1.0
+BOOSTING = {"n_estimators": ROUNDS, "max_depth": DEPTH, "learning_rate": RATE, "reg_lambda": LAMBDA}
 
 
 def fitted(estimator: Any, rows: Rows) -> Predict:
@@ -25,9 +26,13 @@ def fitted(estimator: Any, rows: Rows) -> Predict:
 
 
 def tussock_boost() -> Fit:
-    return partial(
-        ours.Model, n_estimators=ROUNDS, max_depth=DEPTH, learning_rate=RATE, max_bin=BINS, reg_lambda=LAMBDA
-    )
+    import tussock
+
+    def fit(rows: Rows, threads: int) -> Predict:
+        kind = tussock.BoostingClassifier if rows.classes else tussock.BoostingRegressor
+        return fitted(kind(**BOOSTING, max_bin=BINS, n_jobs=threads), rows)
+
+    return fit
 
 
 def xgboost_boost(bins: int = BINS) -> Fit:
@@ -35,8 +40,7 @@ def xgboost_boost(bins: int = BINS) -> Fit:
 
     def fit(rows: Rows, threads: int) -> Predict:
         kind = xgboost.XGBClassifier if rows.classes else xgboost.XGBRegressor
-        settings = {"n_estimators": ROUNDS, "max_depth": DEPTH, "learning_rate": RATE, "reg_lambda": LAMBDA}
-        return fitted(kind(**settings, max_bin=bins, n_jobs=threads), rows)
+        return fitted(kind(**BOOSTING, max_bin=bins, n_jobs=threads), rows)
 
     return fit
 
@@ -86,18 +90,18 @@ def catboost_boost() -> Fit:
     return fit
 
 
-def tussock_forest() -> Fit:
-    return partial(ours.Model, learner="forest", n_estimators=ROUNDS, max_features="sqrt")
-
-
-def sklearn_forest(package: str = "sklearn", seed: int = 0) -> Fit:
-    ensemble = __import__(f"{package}.ensemble").ensemble
+def forest(module: str, prefix: str = "RandomForest") -> Fit:
+    library = import_module(module)
 
     def fit(rows: Rows, threads: int) -> Predict:
-        kind = ensemble.RandomForestClassifier if rows.classes else ensemble.RandomForestRegressor
-        return fitted(kind(n_estimators=ROUNDS, max_features="sqrt", n_jobs=threads, random_state=seed), rows)
+        kind = getattr(library, prefix + ("Classifier" if rows.classes else "Regressor"))
+        return fitted(kind(n_estimators=ROUNDS, max_features="sqrt", n_jobs=threads, random_state=0), rows)
 
     return fit
+
+
+tussock_forest = partial(forest, "tussock", "Forest")
+sklearn_forest = partial(forest, "sklearn.ensemble")
 
 
 def ydf_forest() -> Fit:
@@ -133,6 +137,15 @@ def ydf_forest() -> Fit:
     return fit
 
 
+def tussock_smote() -> Fit:
+    from tussock import SMOTE
+
+    def fit(rows: Rows, threads: int) -> Any:
+        return SMOTE(5, 0, standardize=False, n_jobs=threads).fit_resample(rows.features, rows.labels)[0]
+
+    return fit
+
+
 def imblearn_smote() -> Fit:
     from imblearn.over_sampling import SMOTE
 
@@ -151,8 +164,8 @@ CONTENDERS: dict[str, dict[str, Callable[[], Fit]]] = {
     "forest": {
         "Tussock": tussock_forest,
         "scikit-learn": sklearn_forest,
-        "oneDAL": partial(sklearn_forest, "sklearnex"),
+        "oneDAL": partial(forest, "sklearnex.ensemble"),
         "YDF": ydf_forest,
     },
-    "smote": {"Tussock": lambda: ours.smote, "imbalanced-learn": imblearn_smote},
+    "smote": {"Tussock": tussock_smote, "imbalanced-learn": imblearn_smote},
 }

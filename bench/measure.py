@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from bench import ours
+from bench import c_api
 from bench.contenders import CONTENDERS
 from bench.scores import held_out_scores
 
@@ -39,7 +39,7 @@ def resident_megabytes(field: str) -> float:
 
 def measure_here(job: str, contender: str, data: Path, threads: int) -> dict[str, float]:
     if os.environ.get("TUSSOCK_BENCH_AVX2"):
-        ours.call("limit_to_avx2")
+        c_api.limit_to_avx2()
     with data.open("rb") as file:
         training, held_out = pickle.load(file)
     fit = CONTENDERS[job][contender]()

@@ -1,11 +1,24 @@
 // The calls that bench/signals.py makes through ctypes. Each returns an error message, or null.
 #include <chrono>
 
-#include "guarded.h"
 #include "tussock/examples.h"
 #include "tussock/replay.h"
 
-using tussock::bench::guarded;
+namespace {
+
+template <class Action>
+const char* guarded(const Action& action) {
+  thread_local std::string message;
+  try {
+    action();
+    return nullptr;
+  } catch (const std::exception& error) {
+    message = error.what();
+    return message.c_str();
+  }
+}
+
+}  // namespace
 
 extern "C" {
 

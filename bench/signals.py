@@ -8,14 +8,29 @@ from pathlib import Path
 
 import numpy as np
 
-from bench import numpy_features, ours
-from bench.datasets import SHARED, Floats
+from bench import numpy_features
+from bench.datasets import ROOT, SHARED, Floats
 from bench.measure import timed
 from bench.numpy_features import Doubles
 from bench.recordings import IMU_RATE, ROLES, cut_windows, read_drives, tussock
 
+BRIDGE = ctypes.CDLL(ROOT / "build" / "libtussock_signal_bridge.so")
 BATCH = 4096
 DECISIONS = 10_000
+
+
+def call_bridge(name: str, *arguments: object) -> None:
+    def convert(argument: object) -> object:
+        if isinstance(argument, np.ndarray):
+            return argument.ctypes
+        if isinstance(argument, str):
+            return argument.encode()
+        return ctypes.c_size_t(argument) if isinstance(argument, int) else argument
+
+    function = getattr(BRIDGE, f"bench_{name}")
+    function.restype = ctypes.c_char_p
+    if error := function(*map(convert, arguments)):
+        raise RuntimeError(error.decode())
 
 
 def our_features(recipe: str, imu: Doubles, wheels: Doubles | None = None) -> Floats:
@@ -23,7 +38,7 @@ def our_features(recipe: str, imu: Doubles, wheels: Doubles | None = None) -> Fl
     imu = np.ascontiguousarray(imu)
     slow = (None, 0, 0) if wheels is None else (wheels, *wheels.shape[1:])
     count = ctypes.c_size_t()
-    call = partial(ours.call, "features", recipe, imu, *imu.shape, IMU_RATE, *slow)
+    call = partial(call_bridge, "features", recipe, imu, *imu.shape, IMU_RATE, *slow)
     call(None, ctypes.byref(count))
     features = np.empty((len(imu), count.value), np.float32)
     call(features, ctypes.byref(count))
@@ -89,7 +104,7 @@ def online_rows(scratch: Path) -> list[dict[str, str]]:
         return []
     tussock("train", data, *ROLES, "-o", scratch / "terrain.model")
     our_seconds = np.empty(DECISIONS)
-    ours.call("online", str(scratch / "terrain.model"), str(data), our_seconds, DECISIONS)
+    call_bridge("online", str(scratch / "terrain.model"), str(data), our_seconds, DECISIONS)
     their_seconds = their_decision_seconds(data)
     rows = []
     for percent in (50, 99):

@@ -2,54 +2,23 @@
 
 import pickle
 import statistics
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from bench import datasets, ours, signals
-from bench.contenders import CONTENDERS, Fit, sklearn_forest, tussock_boost, tussock_forest, xgboost_boost
+import tussock
+from bench import datasets, signals
+from bench.contenders import Fit, sklearn_forest, tussock_boost, tussock_forest, xgboost_boost
 from bench.datasets import Rows
 from bench.markdown import table
-from bench.measure import measure, timed
+from bench.measure import timed
+from bench.plan import Plan, timing_row
+from bench.prediction import prediction
 from bench.scores import held_out_scores
 
 SPLITS = 5
-
-
-@dataclass(frozen=True)
-class Plan:
-    folder: Path
-    thread_counts: list[int]
-    only_sets: list[str] | None
-    only_peers: list[str] | None
-
-    def sets(self, *shapes: str) -> list[str]:
-        names = [*shapes, *(datasets.REAL_SETS if datasets.SHARED.is_dir() else [])]
-        return [name for name in names if self.only_sets is None or name in self.only_sets]
-
-    def race(self, job: str, name: str, rows: tuple[Rows, Rows]) -> Iterator[tuple[int, dict[str, Any]]]:
-        """For each thread count, every contender's figures."""
-        data = self.folder / f"{name}.pickle"
-        data.write_bytes(pickle.dumps(rows))
-        always = list(CONTENDERS[job])[:2]
-        names = [n for n in CONTENDERS[job] if n in always or self.only_peers is None or n in self.only_peers]
-        for threads in self.thread_counts:
-            yield threads, {contender: measure(job, contender, data, threads) for contender in names}
-        data.unlink()
-
-
-def timing_row(name: str, threads: int, figures: dict[str, Any], key: str = "seconds") -> dict[str, str]:
-    seconds = {contender: figure[key] for contender, figure in figures.items()}
-    (_, our_time), *peers = seconds.items()
-    row = {"Input": name, "Threads": str(threads), **{n: f"{value:.3g}" for n, value in seconds.items()}}
-    row[f"Against {peers[0][0]}"] = f"{peers[0][1] / our_time:.1f}x"
-    if len(peers) > 1:
-        row["Against the fastest"] = f"{min(value for _, value in peers) / our_time:.1f}x"
-    return row
 
 
 def training(job: str, shapes: tuple[str, ...], quality: str, plan: Plan) -> str:
@@ -114,7 +83,7 @@ def forest_quality(plan: Plan) -> str:
 def forest_file(plan: Plan) -> str:
     rows, _ = datasets.load("tall-200k").split(0)
     our_file, their_file = plan.folder / "forest.tussock", plan.folder / "forest.pickle"
-    tussock_forest()(rows, plan.thread_counts[-1]).save(our_file)
+    tussock_forest()(rows, plan.thread_counts[-1]).__self__.save(our_file)
     their_file.write_bytes(pickle.dumps(sklearn_forest()(rows, plan.thread_counts[-1]), protocol=5))
 
     def unpickle(path: Path) -> None:
@@ -129,7 +98,7 @@ def forest_file(plan: Plan) -> str:
                 "Seconds to load": f"{timed(partial(load, path))[0]:.3g}",
             }
             for name, path, load in (
-                ("Tussock", our_file, ours.load_and_free),
+                ("Tussock", our_file, tussock.load),
                 ("scikit-learn's pickle", their_file, unpickle),
             )
         ]
@@ -162,4 +131,5 @@ SUITES: dict[str, Callable[[Plan], str]] = {
     "smote": smote,
     "features": lambda plan: table(signals.feature_rows()),
     "online": lambda plan: table(signals.online_rows(plan.folder)),
+    "prediction": prediction,
 }

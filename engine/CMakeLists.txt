@@ -45,7 +45,7 @@ add_subdirectory(src/io/table)
 target_compile_features(tussock_engine PUBLIC cxx_std_20)
 target_include_directories(tussock_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(tussock_engine
-  PRIVATE $<BUILD_INTERFACE:tussock_internals> OpenMP::OpenMP_CXX hwy::hwy_contrib nlohmann_json::nlohmann_json)
+  PRIVATE $<BUILD_INTERFACE:tussock_internals> OpenMP::OpenMP_CXX hwy::hwy_contrib $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The headers under src/, for the project's other libraries, tests and benchmarks.
 add_library(tussock_internals INTERFACE)

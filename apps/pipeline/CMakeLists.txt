@@ -22,4 +22,4 @@ add_library(Tussock::pipeline ALIAS tussock_pipeline)
 target_include_directories(tussock_pipeline PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(tussock_pipeline
   PUBLIC Tussock::engine Tussock::cuda Tussock::features Tussock::smote
-  PRIVATE $<BUILD_INTERFACE:tussock_internals> nlohmann_json::nlohmann_json)
+  PRIVATE $<BUILD_INTERFACE:tussock_internals> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -9,9 +9,9 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.preprocessing import StandardScaler
 
-from bench import ours
 from bench.datasets import Floats, Rows
 from bench.recordings import Integers
+from tussock import BoostingClassifier, ForestClassifier
 
 SEED = 42
 
@@ -24,8 +24,9 @@ def make_folds(labels: Integers, units: Integers, count: int) -> Folds:
     return list(StratifiedGroupKFold(count, shuffle=True, random_state=SEED).split(labels, labels, units))
 
 
-def our_trees(**parameters: object) -> Method:
-    return lambda rows, unseen: ours.Model(rows, 1, **parameters)(unseen).argmax(axis=1)
+def our_trees(learner: str = "boost", **parameters: object) -> Method:
+    kind = ForestClassifier if learner == "forest" else BoostingClassifier
+    return baseline(lambda: kind(n_jobs=1, **parameters))
 
 
 def baseline(make: Callable[[], Any]) -> Method:

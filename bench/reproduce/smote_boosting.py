@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
 from sklearn.svm import SVC
 
-from bench import ours
 from bench.datasets import Floats, Rows
 from bench.markdown import table
 from bench.recordings import Drive, Integers, cut_windows
 from bench.reproduce.folds import SEED, Folds, Method, baseline, make_folds, our_trees, score, standardised
 from bench.signals import our_features
+from tussock import SMOTE
 
 EPOCHS = 20
 BATCH = 64
@@ -23,9 +23,8 @@ BATCH = 64
 
 def with_smote(method: Method) -> Method:
     def run(rows: Rows, unseen: Floats) -> NDArray[Any]:
-        counts = np.bincount(rows.labels.astype(int))
-        labels = np.concatenate([rows.labels, np.repeat(np.arange(rows.classes), counts.max() - counts)])
-        return method(Rows(ours.smote(rows, 1), labels.astype(np.float32), rows.classes), unseen)
+        features, labels = SMOTE(standardize=False, n_jobs=1).fit_resample(rows.features, rows.labels)
+        return method(Rows(features, labels, rows.classes), unseen)
 
     return run
 

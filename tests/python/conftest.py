@@ -4,6 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -36,6 +38,30 @@ def demo(tmp_path_factory):
 @pytest.fixture
 def cases():
     return ROOT / "tests" / "cases"
+
+
+@pytest.fixture
+def table():
+    """Few distinct values, so that many inputs lie on a threshold, and some missing."""
+    random = np.random.default_rng(0)
+    X = (random.integers(-20, 20, (400, 4)) / 10).astype(np.float32)
+    signal = X[:, 0] + np.sin(2 * X[:, 1]) * X[:, 2] + random.normal(0, 0.3, 400)
+    X[:, :2][random.random((400, 2)) < 0.1] = np.nan
+    return X, {"amount": signal, "binary": (signal > 1).astype(int), "class": np.digitize(signal, [-1, 0, 1])}
+
+
+@pytest.fixture
+def frame():
+    """A frame with categories of text and of numbers, and amounts that depend on them."""
+    random = np.random.default_rng(1)
+    X = pd.DataFrame(
+        {
+            "speed": random.random(300),
+            "ground": pd.Categorical(random.choice(["ice", "mud", "névé", "sand", "éboulis", None], 300)),
+            "gear": pd.Categorical(random.choice([3, 7, 100], 300)),
+        }
+    )
+    return X, (X.speed + 2 * X.ground.isin(["mud", "éboulis"]) + (X.gear == 7)).to_numpy()
 
 
 @pytest.fixture

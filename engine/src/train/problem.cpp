@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "core/exact_sum.h"
+#include "data/feature_names.h"
 #include "params/fields.h"
 #include "train/backend.h"
 
@@ -136,7 +137,7 @@ void Problem::drop_weightless_training_rows() {
 
 void Problem::name_features() {
   for (std::size_t column = schema_.features.size(); column < training_.features.columns; ++column) {
-    schema_.features.push_back({fmt::format("f{}", column)});
+    schema_.features.push_back({default_feature_name(column)});
   }
 }
 

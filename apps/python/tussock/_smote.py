@@ -1,0 +1,73 @@
+"""Oversampling, in the form that imbalanced-learn's pipelines take."""
+
+from typing import Any, Self
+
+import narwhals.stable.v1 as nw
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+
+from tussock import _core, _data
+from tussock._names import name_of
+from tussock._parameters import as_text
+
+
+class SMOTE(BaseEstimator):  # type: ignore[misc]
+    """Adds rows to the smaller classes, each between a row and one of its nearest neighbours.
+
+    Every class is raised to `ratio` of the largest. With `standardize`, distance is measured in standard
+    deviations of each column, so that units do not matter. Missing values and categories are allowed.
+    """
+
+    def __init__(
+        self,
+        k_neighbors: int = 5,
+        random_state: int | np.random.RandomState | None = None,
+        *,
+        ratio: float = 1.0,
+        standardize: bool = True,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.k_neighbors = k_neighbors
+        self.random_state = random_state
+        self.ratio = ratio
+        self.standardize = standardize
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """There is nothing to learn; pipelines only require the method."""
+        return self
+
+    def fit_resample(self, X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
+        """The given rows and then the new ones, as a frame if X is one, and their labels."""
+        matrix, features = _data.training_matrix(X)
+        if not isinstance(matrix, np.ndarray):
+            raise ValueError("SMOTE runs on the CPU, but X is on the GPU")
+        classes, positions = _data.encode_classes(y)
+        rows, labels = _core.smote(
+            (matrix, positions, None),
+            features,
+            [name_of(label) for label in classes],
+            as_text({"random_state": self.random_state, "n_jobs": self.n_jobs}),
+            self.k_neighbors,
+            self.ratio,
+            bool(self.standardize),
+        )
+        balanced = np.concatenate([matrix, rows])
+        frame = _data.as_frame(X)
+        return (
+            balanced if frame is None else _frame_like(frame, balanced),
+            classes[np.concatenate([positions, labels[:, 0]]).astype(np.intp)],
+        )
+
+
+def _frame_like(frame: nw.DataFrame[Any], matrix: NDArray[Any]) -> Any:
+    """The matrix starts with the frame's rows, so a code becomes its category by taking a row that has it."""
+    columns: dict[str, Any] = {}
+    for (name, dtype), values in zip(frame.schema.items(), matrix.T, strict=True):
+        columns[name] = values
+        if _data.holds_categories(dtype):
+            codes, first_rows = np.unique(values[: len(frame)], return_index=True)
+            taken = frame.get_column(name)[first_rows[np.searchsorted(codes, values)]]
+            columns[name] = nw.maybe_reset_index(taken).to_native()
+    return nw.get_native_namespace(frame).DataFrame(columns)
