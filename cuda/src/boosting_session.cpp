@@ -121,7 +121,8 @@ class Session final : public BoostingSession {
     report_.resize(report_offset(growth.grown.data + (with_nodes ? growth.grown.size : 0)));
     device_->copy_out(report_.data(), growth.reports.data, report_.size());
     const std::span<const TreeReport> reports = downloaded(growth.reports);
-    if (std::ranges::any_of(reports, has_diverged, &TreeReport::magnitudes)) return {};
+    if (std::ranges::any_of(reports, [](const TreeReport& tree) { return has_diverged(tree.magnitudes); }))
+      return {};
 
     Round round;
     for (std::uint32_t output = 0; output < reports.size(); ++output) {

@@ -54,7 +54,7 @@ class Session final : public BoostingSession {
 
   Round grow_round(int number) override {
     std::vector<Magnitudes> magnitudes = update_gradients();
-    if (std::ranges::any_of(magnitudes, has_diverged)) return {};
+    if (std::ranges::any_of(magnitudes, [](const Magnitudes& sums) { return has_diverged(sums); })) return {};
     // Threads take whole classes while there is one for each, and share the classes that are left.
     const std::size_t outputs = job_.outputs();
     const std::size_t alone = outputs - outputs % job_.threads;
