@@ -52,7 +52,7 @@ def in_batches(compute: Callable[..., Doubles], size: int, *arrays: Doubles) -> 
 def feature_rows() -> list[dict[str, str]]:
     """NumPy gets whichever batch size suits it best, since its temporaries leave the cache in a large one."""
     random = np.random.default_rng(0)
-    imu, wheels = random.normal(size=(BATCH, 6, 170)), random.normal(size=(BATCH, 4, 11))
+    imu, wheels = random.normal(size=(BATCH, 6, 200)), random.normal(size=(BATCH, 4, 13))
     jobs: dict[str, tuple[Callable[..., Doubles], list[Doubles]]] = {
         "statistics": (numpy_features.statistics, [random.normal(size=(BATCH, 10, 128))]),
         "adaptive": (
@@ -83,7 +83,7 @@ def their_decision_seconds(data: Path) -> Doubles:
     """The windows are ready cut, which spares the peer the buffering and alignment that ours includes."""
     import lightgbm
 
-    windows = cut_windows(read_drives(data), 1.7, 0.33)
+    windows = cut_windows(read_drives(data), 2, 0.33)
     settings = {"objective": "multiclass", "num_class": int(windows.labels.max()) + 1, "learning_rate": 0.15}
     settings |= {"num_leaves": 5, "max_bin": 63, "feature_fraction": 0.25, "extra_trees": True, "verbose": -1}
     rows = lightgbm.Dataset(our_features("terrain", windows.imu, windows.wheels), windows.labels)

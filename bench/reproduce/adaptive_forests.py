@@ -80,8 +80,6 @@ def compare_switches(data: Path) -> str:
             speed,
             "--split",
             "block:5",
-            "--hop",
-            0.75,
         ]
         scores = json.loads(tussock("evaluate", data, *options, "--json"))
         by_speed = {band: f"{100 * entry['accuracy']:.1f}" for band, entry in scores["per_speed"].items()}

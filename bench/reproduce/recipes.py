@@ -25,6 +25,7 @@ def compare(folder: Path) -> str:
         "`terrain`, roles named": ROLES,
         "`terrain`, no options": [],
         "`terrain`, IMU alone": ["--channels", ",".join(IMU)],
+        "`terrain`, roles named, `--window 1.7`": [*ROLES, "--window", "1.7"],
         "`terrain`, roles named, `--window 3`": [*ROLES, "--window", "3"],
         "`statistics`": ["--recipe", "statistics"],
     }

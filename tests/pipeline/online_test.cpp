@@ -66,6 +66,9 @@ Recording with_imu_period(std::int64_t period) {
   Recording recording = drive();
   std::vector<std::int64_t>& stamps = recording.streams[kImu].stamps;
   for (std::size_t row = 0; row < stamps.size(); ++row) stamps[row] = static_cast<std::int64_t>(row) * period;
+  Stream& wheels = recording.streams[kWheels];
+  erase_rows(wheels, std::ranges::upper_bound(wheels.stamps, stamps.back()) - wheels.stamps.begin(),
+             wheels.stamps.size());
   return recording;
 }
 
@@ -160,7 +163,7 @@ TEST(Online, EveryInstructionSetGivesTheSameFeatures) {
 
 TEST(Online, PunctualStreamsAreDecidedWithTheWindowsLastSample) {
   const Outcome outcome = replay(train_model(), drive());
-  EXPECT_EQ(outcome.count(Status::classified), (2400 - 170) / 33 + 1);
+  EXPECT_EQ(outcome.count(Status::classified), (2400 - 200) / 33 + 1);
   EXPECT_THAT(outcome.delays, ::testing::Each(0));
 }
 
@@ -212,7 +215,7 @@ TEST(Online, SaysStoppedAtRestAndUnsureBelowTheConfidence) {
   const Model model = train_model();
   Recording resting = drive();
   std::fill_n(resting.streams[kWheels].channels[0].values.begin(), 50, -0.001);
-  EXPECT_EQ(std::ranges::count(replay(model, resting).labels, "stopped"), 11);
+  EXPECT_EQ(std::ranges::count(replay(model, resting).labels, "stopped"), 10);
   EXPECT_EQ(replay(model, resting, {.stopped_speed = 0}).count(Status::stopped), 0);
 
   const Outcome outcome = replay(model, drive(), {.min_confidence = 0.8});

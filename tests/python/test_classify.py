@@ -55,7 +55,7 @@ def test_a_pipe_answers_each_window_before_the_next_line_is_written(tussock, dem
         for count, row in enumerate(rows, 1):
             process.stdin.write(row[:7])
             process.stdin.write(row[7:])
-            if count >= 170 and (count - 170) % 33 == 0:
+            if count >= 200 and (count - 200) % 33 == 0:
                 assert select.select([process.stdout], [], [], 60)[0], f"no answer to row {count}"
                 answers.append(json.loads(process.stdout.readline()))
     assert process.returncode == 0

@@ -79,14 +79,26 @@ def test_terrain_features_of_the_drivetrain_match(tussock, tmp_path):
     wheels = pd.DataFrame(
         np.random.default_rng(1).normal(size=(51, 4)), index=range(0, 510, 10), columns=list("lrab")
     )
-    table = features(tussock, tmp_path, log.join(wheels), "--speed", "l,r", "--current", "a,b", "--hop", 1.7)
+    table = features(
+        tussock,
+        tmp_path,
+        log.join(wheels),
+        "--speed",
+        "l,r",
+        "--current",
+        "a,b",
+        "--window",
+        1.7,
+        "--hop",
+        1.7,
+    )
     expected = numpy_features.terrain(windows_of(log, 170), windows_of(wheels.assign(time=0), 17))
     np.testing.assert_allclose(table, expected, rtol=1e-4, atol=1e-4)
 
 
 def test_a_fast_sensor_is_also_described_coarsely(tussock, tmp_path):
-    log = shaking(2, 680, 400)
-    coarse = windows_of(log, 680).reshape(1, 2, 170, 4).mean(axis=3)
+    log = shaking(2, 800, 400)
+    coarse = windows_of(log, 800).reshape(1, 2, 200, 4).mean(axis=3)
     table = features(tussock, tmp_path, log)
     np.testing.assert_allclose(
         table.filter(like="coarse"), numpy_features.terrain(coarse), rtol=1e-4, atol=1e-4

@@ -47,7 +47,7 @@ def test_one_recording_is_predicted_as_in_its_folder(tussock, demo):
     assert list(single) == ["prediction", "p_asphalt", "p_grass", "p_gravel", "p_sand"]
     part = folder[folder.recording == "sand/02"].reset_index(drop=True)
     pd.testing.assert_frame_equal(part[list(single)], single)
-    assert list(part.time[:2]) == [1.69, 2.02]
+    assert list(part.time[:2]) == [1.99, 2.32]
 
 
 def test_channels_and_classes_match_by_name_in_any_case(tussock, demo, tmp_path):

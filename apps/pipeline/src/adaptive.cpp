@@ -21,15 +21,19 @@ constexpr std::uint64_t kFoldDraws = 0x7370656564;
 /// Trains models one after another, and tells their progress as that of one job.
 class Trainer {
  public:
-  Trainer(const Examples& examples, const TrainingPlan& plan, const FitOptions& options, std::size_t models)
-      : examples_(examples), plan_(plan), options_(options), models_(static_cast<int>(models)) {}
+  Trainer(const Examples& examples, const TrainingPlan& plan, const FitOptions& options,
+          std::size_t partial_columns, std::size_t models)
+      : examples_(examples),
+        plan_(plan),
+        options_(options),
+        partial_columns_(partial_columns),
+        models_(static_cast<int>(models)) {}
 
   /// The full ensemble and then the partial one. `out_of_bag` is empty, or has a matrix for each.
   Model train_both(std::span<const std::size_t> rows, std::span<Matrix> out_of_bag = {}) {
-    const std::size_t partial_columns = find_recipe(examples_.recipe->name).partial_features;
     std::vector<Ensemble> ensembles;
     for (const auto& [name, columns] :
-         {std::pair{"full", examples_.rows.features.columns}, {"partial", partial_columns}}) {
+         {std::pair{"full", examples_.rows.features.columns}, {"partial", partial_columns_}}) {
       ensembles.push_back(
           train_one(rows, columns, out_of_bag.empty() ? nullptr : &out_of_bag[ensembles.size()]));
       ensembles.back().name = name;
@@ -66,6 +70,7 @@ class Trainer {
   const Examples& examples_;
   const TrainingPlan& plan_;
   const FitOptions& options_;
+  std::size_t partial_columns_;
   int models_;
   int done_ = 0;
 };
@@ -156,7 +161,8 @@ Model fit_adaptive(const Examples& examples, std::span<const std::size_t> rows, 
   if (plan.critical_speed && !has_speed)
     fail_usage("--critical-speed needs a speed to compare with; pass --speed CHANNEL");
   const bool searches = has_speed && !plan.critical_speed;
-  Trainer trainer(examples, plan, options, 2 * (searches ? kFolds + 1 : 1));
+  Trainer trainer(examples, plan, options, find_recipe(recipe.name).partial_features,
+                  2 * (searches ? kFolds + 1 : 1));
   recipe.critical_speed =
       searches ? find_crossing(compare_models(examples, rows, plan, trainer)) : plan.critical_speed;
   if (options.notes && !plan.critical_speed) {

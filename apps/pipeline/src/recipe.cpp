@@ -22,7 +22,7 @@ std::span<const Recipe> recipes() {
       // Many small, random trees carry over to new recordings better than a few sharp ones.
       {.name = "terrain",
        .make_extractor = make_terrain_extractor,
-       .window = 1.7,
+       .window = 2,
        .hop = 0.33,
        .balance = Balance::weights,
        .parameters = {{"n_estimators", "300"},

@@ -85,8 +85,9 @@ bool LogFeed::learn_form(std::string_view text, bool is_last) {
   const LogFile log =
       read_log_file(file, {}, options_, [&](const std::string& note) { notes.push_back(note); });
   const std::vector<std::int64_t>& stamps = log.stream.stamps;
-  const bool is_brief =
-      !stamps.empty() && static_cast<double>(stamps.back() - stamps.front()) < opening_seconds_ * 1e9;
+  // A clock that was reset says nothing of the time that has passed, and is not waited for.
+  const bool is_brief = !stamps.empty() && stamps.back() >= stamps.front() &&
+                        static_cast<double>(stamps.back() - stamps.front()) < opening_seconds_ * 1e9;
   if (is_brief && !is_last && text.size() < kMostPendingBytes) {
     opening_lines_ = count_lines(text) + count_lines(text) / 10;
     return false;

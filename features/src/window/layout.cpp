@@ -77,6 +77,12 @@ void check_layout(const WindowLayout& layout) {
   };
   check_span("--window", layout.window, 2);
   check_span("--hop", layout.hop, 1);
+  double samples = 0;
+  for (const ChannelLayout& channel : layout.channels) samples += layout.window * channel.rate;
+  if (samples > kMostWindowSamples) {
+    fail_usage("--window {} s is {:.0f} samples in all channels together, over the limit of {}",
+               layout.window, samples, kMostWindowSamples);
+  }
 }
 
 std::vector<ChannelLayout> survey_channels(std::span<const Recording> recordings, double rate) {

@@ -38,10 +38,10 @@ struct Decision {
   Status status = Status::classified;
   /// The likeliest class if classified, and otherwise the name of the status. Like `channel` it is followed
   /// by a null character, and lives as long as the classifier.
-  std::string_view label = {};
+  std::string_view label = "";
   /// One for each of classes(). Empty if the status is stale or wrong_rate; see LiveWindow::Fault.
   std::span<const float> probabilities = {};
-  std::string_view channel = {};  ///< The one that is stale or at the wrong rate; otherwise empty.
+  std::string_view channel = "";  ///< The one that is stale or at the wrong rate; otherwise empty.
 };
 
 /// Neither allocates nor locks after construction, except to throw. For one thread at a time.
