@@ -197,6 +197,19 @@ TEST_P(OnBackend, SamplingKeepsTheAskedShareOfRowsAndFeatures) {
   EXPECT_GT(ever_used.size(), 2);
 }
 
+TEST_P(OnBackend, RandomThresholdsSpreadOverTheFeatureAndStillLearn) {
+  Rows rows{{100, 1}, std::vector<float>(100)};
+  for (int row = 0; row < 100; ++row)
+    rows.features(row, 0) = rows.labels[row] = static_cast<float>(row) + 0.5F;
+  const Model model =
+      fit(rows, {.n_estimators = 60, .learning_rate = 0.5, .max_depth = 1, .splitter = Splitter::random});
+  std::set<int> tenths;
+  for (const Tree& tree : model.ensembles().front().trees)
+    tenths.insert(static_cast<int>(tree.nodes.front().value / 10));
+  EXPECT_EQ(tenths.size(), 10);
+  EXPECT_NEAR(predict_at(model, 30), 30, 5);
+}
+
 TEST_P(OnBackend, DivergenceIsAnErrorAndNotAModel) {
   const Params params{.learning_rate = 1e6, .max_depth = 1};
   EXPECT_THAT(error_of([&] { fit(make_rows({.rows = 50}), params); }), HasSubstr("lower learning_rate"));
