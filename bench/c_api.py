@@ -71,4 +71,5 @@ def prepared(function: Any, calls: Sequence[Sequence[Any]]) -> Callable[[], obje
         return argument if isinstance(argument, int) else ctypes.addressof(argument)
 
     words = np.array([[*map(word, each), *[0] * (7 - len(each))] for each in calls], np.uintp)
+    # The closure holds `calls`, which keeps the objects at those addresses alive.
     return lambda: LOOP.call_each(function, words.ctypes, c_size_t(len(calls)))

@@ -52,4 +52,9 @@ add_library(tussock_internals INTERFACE)
 target_include_directories(tussock_internals INTERFACE src)
 target_link_libraries(tussock_internals INTERFACE fmt::fmt hwy::hwy)
 # Every CPU that has SSSE3 but not SSE4 is served by the portable target, which shortens the build.
-target_compile_definitions(tussock_internals INTERFACE HWY_DISABLED_TARGETS=HWY_SSSE3)
+set(disabled_targets HWY_SSSE3)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # The kernels keep vectors in arrays, which SVE's cannot be. Every such CPU has NEON too.
+  set(disabled_targets "(HWY_SVE+HWY_SVE2+HWY_SVE_256+HWY_SVE2_128)")
+endif()
+target_compile_definitions(tussock_internals INTERFACE HWY_DISABLED_TARGETS=${disabled_targets})

@@ -17,7 +17,8 @@ EXAMPLES = ROOT / "apps" / "examples"
 
 
 def run(*command, **environment):
-    environment = {**os.environ, **{name: str(value) for name, value in environment.items()}}
+    # Left alone, scikit-build-core calls the compiler by another name than CMake, and ccache misses.
+    environment = {"CXX": "c++", **os.environ, **{name: str(value) for name, value in environment.items()}}
     environment.pop("PYTHONPATH", None)
     result = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
