@@ -40,7 +40,7 @@ T* required(T* pointer, const char* name) {
 
 /// Stores in `*handle` a new object that holds what `make` returns, or null on failure.
 template <class Handle, class Make>
-tussock_status create(Handle** handle, const Make& make) noexcept {
+tussock_status create(Handle** handle, const Make& make) {
   return guarded([&] {
     *required(handle, "the place for the result") = nullptr;
     *handle = new Handle{make()};

@@ -13,8 +13,10 @@ struct tussock_online {  // NOLINT(readability-identifier-naming)
 namespace {
 
 OnlineOptions options_of(const tussock_online_options& given) {
-  OnlineOptions options{
-      {}, given.min_confidence, given.stopped_speed, given.switch_probability, given.max_lag};
+  OnlineOptions options{.min_confidence = given.min_confidence,
+                        .stopped_speed = given.stopped_speed,
+                        .switch_probability = given.switch_probability,
+                        .max_lag = given.max_lag};
   for (size_t at = 0; at < given.channel_count; ++at) {
     const auto [stream, name, rate] = required(given.channels, "channels")[at];
     if (stream == options.streams.size()) options.streams.emplace_back();
@@ -23,6 +25,11 @@ OnlineOptions options_of(const tussock_online_options& given) {
     options.streams[stream].channels.push_back({required(name, "a channel's name"), rate});
   }
   return options;
+}
+
+/// A Decision promises a null character after each of its texts.
+const char* c_string(std::string_view text) {
+  return text.empty() ? "" : text.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
 }
 
 }  // namespace
@@ -75,10 +82,10 @@ int tussock_online_next(tussock_online* online, tussock_decision* decision) {
   const auto& [stamp, status, label, probabilities, channel] = online->waiting.front();
   *decision = {stamp,
                status == Decision::Status::classified ? 1 : 0,
-               label.data(),
+               c_string(label),
                probabilities.data(),
                probabilities.size(),
-               channel.empty() ? "" : channel.data()};
+               c_string(channel)};
   online->waiting = online->waiting.subspan(1);
   return 1;
 }

@@ -12,6 +12,8 @@ import xgboost
 
 from tussock import BoostingClassifier, BoostingRegressor, ForestClassifier, ForestRegressor, load
 
+needs_3_4 = pytest.mark.skipif(xgboost.__version__ < "3.4", reason="needs XGBoost 3.4, and so Python 3.12")
+
 OURS = [
     (BoostingRegressor, "amount"),
     (BoostingClassifier, "binary"),
@@ -35,8 +37,8 @@ THEIRS = [
     ("class", {"objective": "multi:softprob", "num_class": 4, "num_parallel_tree": 2, "subsample": 0.7}),
     ("class", {"objective": "multi:softprob", "num_class": 4, "multi_strategy": "multi_output_tree"}),
     ("both", {}),
+    pytest.param("amount", {"objective": "reg:expectileerror", "expectile_alpha": 0.8}, marks=needs_3_4),
 ]
-needs_3_4 = pytest.mark.skipif(xgboost.__version__ < "3.4", reason="needs XGBoost 3.4, and so Python 3.12")
 
 
 def scores(model, X):

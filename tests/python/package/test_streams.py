@@ -8,7 +8,8 @@ import pytest
 from scipy import stats
 from sklearn.pipeline import make_pipeline
 
-from tussock import ForestClassifier, OnlineClassifier, WindowFeatures
+from bench import numpy_features
+from tussock import ForestClassifier, OnlineClassifier, WindowFeatures, load
 
 
 def test_window_statistics_match_scipy():
@@ -20,6 +21,20 @@ def test_window_statistics_match_scipy():
         transformer.fit_transform(windows), expected.reshape(150, -1), rtol=1e-5, atol=1e-6
     )
     assert transformer.get_feature_names_out()[7] == "az_std"
+
+
+def test_the_adaptive_recipe_reads_the_channel_that_is_named_vertical():
+    windows = np.random.default_rng(0).normal(size=(5, 2, 150))
+    features = WindowFeatures("adaptive", 100, vertical="c1").fit_transform(windows)
+    np.testing.assert_allclose(features, numpy_features.adaptive(windows[:, 1], 100), rtol=1e-3, atol=1e-3)
+
+
+def test_a_model_that_switches_by_speed_is_not_loaded_as_an_estimator(tussock, tmp_path):
+    tussock("demo", "-o", "drives")
+    roles = ["--speed", "speed", "--critical-speed", "0.5"]
+    tussock("train", "drives", "-o", "model", "--recipe", "adaptive", "--n-estimators", "2", *roles)
+    with pytest.raises(ValueError, match="use OnlineClassifier"):
+        load(tmp_path / "model")
 
 
 def test_window_features_feed_a_classifier_and_name_bad_input():
