@@ -43,6 +43,7 @@ def main() -> None:
     arguments = parser.parse_args()
     # The baselines keep their default settings, as in the papers, and some do not converge with them.
     warnings.filterwarnings("ignore", module="sklearn")
+    warnings.filterwarnings("ignore", message=".*so SMOTE")  # Said of each small class, in each fold.
     with tempfile.TemporaryDirectory() as scratch:
         sections = sections_for(arguments.data, Path(scratch))
         if unknown := set(arguments.only or []) - set(sections):

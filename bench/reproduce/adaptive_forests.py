@@ -72,15 +72,7 @@ def compare_switches(data: Path) -> str:
     choices = {"Partial": 1000, "Full": 0, "Switched at 0.4 m/s": 0.4, "Switched by `auto`": "auto"}
     rows = []
     for name, speed in choices.items():
-        options = [
-            "--recipe",
-            "adaptive",
-            *SPEED,
-            "--critical-speed",
-            speed,
-            "--split",
-            "block:5",
-        ]
+        options = ["--recipe", "adaptive", *SPEED, "--critical-speed", speed, "--split", "block:5"]
         scores = json.loads(tussock("evaluate", data, *options, "--json"))
         by_speed = {band: f"{100 * entry['accuracy']:.1f}" for band, entry in scores["per_speed"].items()}
         rows.append(

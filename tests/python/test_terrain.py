@@ -34,7 +34,7 @@ def test_vulpi(tussock, shared_data):
 
 @pytest.mark.parametrize(
     ("name", "split", "least"),
-    [("borealtc", "recording", 0.89), ("borealtc", "block:5", 0.95), ("vulpi", "block:5", 0.96)],
+    [("borealtc", "recording", 0.89), ("borealtc", "block:5", 0.955), ("vulpi", "block:5", 0.96)],
 )
 def test_the_default_recipe(tussock, shared_data, name, split, least):
     roles = ["--speed", "velL,velR", "--current", "curL,curR"]

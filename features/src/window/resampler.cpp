@@ -159,7 +159,8 @@ void Resampler::finish(Track& track) {
 Repairs Resampler::repairs() const {
   Repairs repairs = repairs_;
   // A column that is mostly empty is a slower sensor logged in the same file, not a faulty one.
-  if (repairs.missing >= used_) repairs.missing = 0;
+  // And if there is no gap, the empty cells were on the rows of another sensor.
+  if (repairs.missing >= used_ || repairs.short_gaps + repairs.long_gaps == 0) repairs.missing = 0;
   return repairs;
 }
 
