@@ -88,10 +88,10 @@ BENCHMARK_CAPTURE(histogram, deep, 32)->Apply(shapes)->Unit(benchmark::kNanoseco
 void partition(benchmark::State& state) {
   const NodeRows node(state, 8);
   Buffer<std::uint32_t> out(node.members.size());
-  Buffer<std::uint32_t> scratch(node.members.size());
+  cpu::Partitioner partitioner;
   while (state.KeepRunningBatch(node.members.size())) {
-    cpu::partition_rows(node.data.columns, 0, {0, 127}, {node.members.data(), node.members.size()},
-                        out.data(), scratch.data());
+    partitioner.partition(node.data.columns, {0, {0, 127}}, {node.members.data(), node.members.size()},
+                          out.data());
   }
 }
 BENCHMARK(partition)->Apply(shapes)->Unit(benchmark::kNanosecond);

@@ -1,32 +1,39 @@
 add_library(tussock_engine STATIC
   src/cpu/boosting_session.cpp
   src/cpu/cart_splitter.cpp
+  src/cpu/category_levels.cpp
+  src/cpu/category_scan.cpp
   src/cpu/cpu_backend.cpp
   src/cpu/forest.cpp
   src/cpu/gradients.cpp
   src/cpu/grower.cpp
   src/cpu/histogram.cpp
+  src/cpu/node_entries.cpp
   src/cpu/panels.cpp
   src/cpu/partition.cpp
   src/cpu/scan.cpp
+  src/cpu/score_update.cpp
+  src/cpu/sparse_blocks.cpp
   src/cpu/split_finder.cpp
   src/data/code_search.cpp
   src/data/coded_columns.cpp
   src/data/cuts.cpp
+  src/data/float_rows.cpp
   src/data/matrix.cpp
+  src/data/sparse.cpp
   src/data/task.cpp
+  src/data/units.cpp
+  src/data/value_counts.cpp
   src/io/file.cpp
-  src/io/interchange/c_source.cpp
-  src/io/interchange/export.cpp
-  src/io/interchange/xgboost_reader.cpp
-  src/io/interchange/xgboost_writer.cpp
   src/io/model_file.cpp
   src/model.cpp
+  src/model/ensemble.cpp
   src/model/validate.cpp
   src/parallel/parallel.cpp
   src/params/parameter_table.cpp
   src/predict/importance.cpp
   src/predict/leaf_router.cpp
+  src/predict/link_block.cpp
   src/predict/predict.cpp
   src/predict/routed_trees.cpp
   src/predict/walked_trees.cpp
@@ -36,8 +43,14 @@ add_library(tussock_engine STATIC
   src/train/boosting.cpp
   src/train/boosting_job.cpp
   src/train/cart_builder.cpp
+  src/train/checkpoint.cpp
+  src/train/constraints.cpp
   src/train/forest.cpp
+  src/train/lambda_mart.cpp
+  src/train/objective.cpp
+  src/train/order_metrics.cpp
   src/train/problem.cpp
+  src/train/validation.cpp
 )
 add_library(Tussock::engine ALIAS tussock_engine)
 add_subdirectory(src/io/interchange)

@@ -14,6 +14,7 @@ add_library(tussock_features STATIC
   src/recipes/statistics.cpp
   src/recipes/terrain.cpp
   src/recipes/vibration.cpp
+  src/recipes/wavelet.cpp
   src/window/aligned.cpp
   src/window/layout.cpp
   src/window/live_windows.cpp

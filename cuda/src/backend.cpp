@@ -68,9 +68,8 @@ class CudaBackend final : public Backend {
   std::vector<Tree> grow_forest(const ForestJob& job, const TreeCounter& count) const override {
     return cuda::grow_forest(*open_(), job, count);
   }
-  void predict(const Predictor& predictor, MatrixView features, std::span<float> predictions,
-               int threads) const override {
-    cuda::predict(*open_(), predictor.ensemble(), features, predictions, threads);
+  void predict(const Predictor& predictor, const PredictionJob& job) const override {
+    cuda::predict(*open_(), predictor.ensemble(), job);
   }
   const DeviceReader& device_reader() const override { return reader_; }
 

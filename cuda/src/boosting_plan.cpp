@@ -26,21 +26,27 @@ BoostingPlan::BoostingPlan(const BoostingJob& job, const Limits& limits, std::si
     : features(job.data.features, job.cuts, usable_bytes),
       batch_trees(job.outputs()),
       validation(job.validation.size()),
-      validation_values(job.validation.size()),
       job_(job),
       limits_(limits) {
   const auto rows = static_cast<std::uint32_t>(job.data.features.rows);
   const std::uint32_t possible_leaves =
       nodes_at_depth(job.growth.max_depth, std::max(rows / job.growth.min_samples_leaf, 1U));
+  for (const Dataset& set : job.validation) validation_rows.emplace_back(set.features);
+  for (std::uint32_t feature = 0; feature < job.cuts.size(); ++feature) {
+    if (job.cuts[feature].categorical) categorical.push_back(feature);
+  }
   growth.settings = job.growth;
   growth.sizes = {
       .rows = rows,
       .most_nodes = 2 * std::min(possible_leaves, job.growth.max_leaves) - 1,
       .slots = features.slots(),
       .slices = std::min(kMostSlices, ceil_divide(job.growth.features.all, ScanHistograms::kThreads / kWarp)),
+      .category_slices = std::min<std::uint32_t>(kMostSlices, categorical.size()),
       .ordered = job.growth.max_leaves < possible_leaves};
-  narrow_tiles = make_tiles(false);
-  wide_tiles = make_tiles(true);
+  if (!job.data.features.is_sparse()) {
+    narrow_tiles = make_tiles(false);
+    wide_tiles = make_tiles(true);
+  }
   nodes_at_once_ = std::min(kMostNodesAtOnce, growth.sizes.ordered ? most_leaves() : widest_step());
   set_batch_sizes();
   while ((histogram_bytes() > kMostHistogramBytes || bytes() > usable_bytes) &&
@@ -74,6 +80,10 @@ std::size_t BoostingPlan::histogram_bytes() const {
 void BoostingPlan::set_batch_sizes() {
   GrowthSizes& sizes = growth.sizes;
   sizes.most_families = sizes.ordered ? 1 : std::max(nodes_at_once_, 1U);
+  if (job_.data.features.is_sparse()) {
+    sizes.chunk_rows = std::max(kUsualThreads, sizes.rows / PartitionRows::kMostChunks);
+    return;
+  }
   const std::size_t root_work = std::size_t{sizes.rows} * batch_trees * narrow_tiles.size();
   sizes.chunk_rows = std::min<std::size_t>(
       sizes.rows,
@@ -120,26 +130,37 @@ void BoostingPlan::carve_report(Arena& arena) {
   arena.carve(growth.reports, job_.outputs());
   arena.carve(metric_buckets, job_.validation.size() * ExactSum::kBuckets);
   arena.carve(growth.grown, job_.outputs() * growth.sizes.most_nodes);
+  arena.carve(growth.lists, categorical.empty() ? 0 : growth.grown.size);
 }
 
 void BoostingPlan::carve_rows(Arena& arena) {
   const std::size_t rows = growth.sizes.rows;
   const std::size_t outputs = job_.outputs();
-  Span<float> gradients;
-  Span<float> hessians;
-  arena.carve(labels, rows);
+  arena.carve(labels, rows * job_.data.targets());
   arena.carve(weights, job_.data.weights.empty() ? 0 : rows);
   arena.carve(growth.scores, outputs * rows);
   arena.carve(gradients, outputs * rows);
   arena.carve(hessians, outputs * rows);
-  growth.arrays = {job_.loss,      static_cast<int>(outputs),
-                   rows,           growth.scores.data,
-                   labels.data,    weights.size == 0 ? nullptr : weights.data,
-                   gradients.data, hessians.data};
+  arena.carve(quantiles, job_.loss.quantiles.size());
+  arena.carve(metric_quantiles, job_.metric.kind == Metric::quantile ? outputs : 0);
+  arena.carve(residual_scales, follows_residuals(job_.loss.loss) ? outputs : 0);
+  arena.carve(residual_buckets, residual_scales.size * ExactSum::kBuckets);
+  growth.arrays = {job_.loss.loss,
+                   job_.loss.shape,
+                   static_cast<int>(outputs),
+                   rows,
+                   job_.data.targets() > 1 ? rows : 0,
+                   growth.scores.data,
+                   labels.data,
+                   weights.size == 0 ? nullptr : weights.data,
+                   quantiles.data,
+                   residual_scales.data,
+                   gradients.data,
+                   hessians.data};
   for (std::size_t at = 0; at < validation.size(); ++at) {
     const MatrixView given = job_.validation[at].features;
-    arena.carve(validation_values[at], given.data.on_device ? 0 : given.rows * given.columns);
-    arena.carve(validation[at].labels, given.rows);
+    validation_rows[at].carve(arena);
+    arena.carve(validation[at].labels, job_.validation[at].labels.size());
     arena.carve(validation[at].weights, job_.validation[at].weights.size());
     arena.carve(validation[at].scores, outputs * given.rows);
   }
@@ -158,7 +179,8 @@ void BoostingPlan::carve_batch(Arena& arena) {
   arena.carve(growth.jobs, jobs);
   arena.carve(growth.histogram_chunks, jobs + trees * (sizes.rows / sizes.chunk_rows));
   arena.carve(growth.partition_chunks, jobs + trees * (sizes.rows / PartitionRows::kLeastChunkRows));
-  arena.carve(growth.results, 2 * jobs * sizes.slices);
+  arena.carve(growth.results, 2 * jobs * (sizes.slices + sizes.category_slices));
+  arena.carve(growth.result_lists, 2 * jobs * sizes.category_slices);
   arena.carve(growth.raw_histograms, jobs * growth.histogram_words());
   arena.carve(growth.spare_histograms, trees * stored_per_tree());
   arena.carve(growth.stored_histograms, trees * stored_per_tree() * growth.histogram_words());
@@ -166,10 +188,10 @@ void BoostingPlan::carve_batch(Arena& arena) {
 
 void BoostingPlan::carve(Arena& arena) {
   features.carve(arena);
-  growth.codes = features.codes();
   arena.carve(growth.round, 1);
   arena.carve(growth.counters, 1);
-  arena.carve(base_scores, job_.outputs());
+  arena.carve(growth.feature_rules, job_.feature_rules.size());
+  arena.carve(growth.categorical, categorical.size());
   arena.carve(device_narrow_tiles, narrow_tiles.size());
   arena.carve(device_wide_tiles, wide_tiles.size());
   carve_report(arena);

@@ -21,18 +21,25 @@ class BoostingPlan {
   CodedFeatures features;
   std::vector<Tile> narrow_tiles;
   std::vector<Tile> wide_tiles;
+  std::vector<std::uint32_t> categorical;
   std::uint32_t batch_trees;
 
-  // Set by carve(). Growth::reports, the metric buckets and Growth::grown are adjacent, for one download.
+  // Set by carve(). Growth::reports, the metric buckets, Growth::grown and Growth::lists are adjacent, for
+  // one download.
   Growth growth = {};
   Span<std::int64_t> metric_buckets;
-  Span<float> base_scores;
+  Span<std::int64_t> residual_buckets;
+  Span<float> residual_scales;
+  Span<float> quantiles;
+  Span<float> metric_quantiles;
+  Span<float> gradients;
+  Span<float> hessians;
   Span<float> labels;
   Span<float> weights;
   Span<Tile> device_narrow_tiles;
   Span<Tile> device_wide_tiles;
   std::vector<ValidationSet> validation;
-  std::vector<Span<float>> validation_values;
+  std::vector<StagedRows> validation_rows;
 
  private:
   std::uint32_t most_leaves() const { return (growth.sizes.most_nodes + 1) / 2; }

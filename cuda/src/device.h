@@ -13,14 +13,18 @@
 #include "kernels/histogram.h"
 #include "kernels/plan_histograms.h"
 #include "kernels/predict.h"
+#include "kernels/scan.h"
+#include "kernels/scan_categories.h"
 #include "kernels/scores.h"
+#include "kernels/sparse_histogram.h"
 
 namespace tussock::cuda {
 
 using Kernel =
-    std::variant<CodeRows, SurveyValues, GatherRows, FillScores, StartRound, FindPeaks, SumMagnitudes,
-                 QuantizeRows, PlantRoots, BuildHistograms, ScanHistograms, DecideSplits, PartitionRows,
-                 PlanHistograms, UpdateScores, Validate, SplitCartNodes, PredictRows>;
+    std::variant<CodeRows, SurveyValues, GatherRows, SumResiduals, ScaleResiduals, StartRound, FindPeaks,
+                 SumMagnitudes, QuantizeRows, PlantRoots, BuildHistograms, BuildSparseHistograms,
+                 FillUsualBins, ScanCategories, ScanHistograms, DecideSplits, PartitionRows, PlanHistograms,
+                 UpdateScores, Validate, SplitCartNodes, PredictRows>;
 
 constexpr std::uint32_t kUsualThreads = 256;
 

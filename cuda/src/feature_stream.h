@@ -6,33 +6,51 @@
 
 namespace tussock::cuda {
 
-/// The rows to take at a time if each needs `floats` floats of device memory.
-std::size_t rows_per_stretch(std::size_t rows, std::size_t floats, std::size_t usable_bytes);
+/// Room on the device for a stretch of a matrix's rows.
+class StagedRows {
+ public:
+  /// All rows at once.
+  explicit StagedRows(MatrixView features)
+      : features_(features), stretch_rows_(larger<std::size_t>(features.rows, 1)) {}
+  /// A dense matrix goes in pieces, if each row also needs `more_floats`.
+  StagedRows(MatrixView features, std::size_t more_floats, std::size_t usable_bytes);
 
-/// Returns a view that kernels can read: of a copy in `room`, unless the features are on the device already.
-MatrixView place_on_device(Device& device, MatrixView features, Span<float> room, int threads);
+  std::size_t stretch_rows() const { return stretch_rows_; }
+  void carve(Arena& arena);
+  /// Returns a view that kernels can read, of the stretch that starts at `first_row`.
+  MatrixView place(Device& device, std::size_t first_row, int threads) const;
+
+ private:
+  MatrixView place_sparse(Device& device) const;
+
+  MatrixView features_;
+  std::size_t stretch_rows_;
+  Span<float> values_;
+  Span<std::int64_t> row_starts_;
+  Span<std::int32_t> columns_;
+};
 
 /// The binned training data.
 class CodedFeatures {
  public:
   CodedFeatures(MatrixView features, const Cuts& cuts, std::size_t usable_bytes);
 
+  /// Whole once fill() has run.
   const Codes& codes() const { return codes_; }
   std::span<const FeatureBins> bins() const { return bins_; }
   /// In a histogram of all features.
   std::uint32_t slots() const { return slots_; }
 
   void carve(Arena& arena);
-  void fill(Device& device, int threads) const;
+  void fill(Device& device, int threads);
 
  private:
   MatrixView features_;
-  std::size_t stretch_rows_;
+  StagedRows staged_;
   std::vector<FeatureBins> bins_;
   std::vector<float> thresholds_;
   std::uint32_t slots_ = 0;
   Codes codes_;
-  Span<float> staging_;
 };
 
 }  // namespace tussock::cuda

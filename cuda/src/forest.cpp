@@ -28,6 +28,7 @@ class ForestGrower {
       batch_ = ceil_divide<std::size_t>(batch_, 2);
     memory_ = allocate(device, carving);
     features_.fill(device, job.threads);
+    kernel_.codes = features_.codes();
   }
 
   std::vector<Tree> grow(const TreeCounter& count) {
@@ -40,6 +41,7 @@ class ForestGrower {
       for (std::size_t tree = 0; tree < builders.size(); ++tree) upload_samples(builders[tree], tree);
       while (grow_level(builders)) count(static_cast<int>(first));
       for (std::size_t tree = 0; tree < builders.size(); ++tree) {
+        if (job_.categories.rows > 0) device_.download(builders[tree].samples().rows, samples_of(tree).rows);
         device_.download(builders[tree].samples().labels, samples_of(tree).labels);
         device_.download(builders[tree].samples().weights, samples_of(tree).weights);
       }
@@ -54,13 +56,13 @@ class ForestGrower {
   void carve(Arena& arena) {
     const std::size_t samples = batch_ * kernel_.samples_per_tree;
     features_.carve(arena);
-    kernel_.codes = features_.codes();
     arena.carve(kernel_.samples.rows, samples);
     arena.carve(kernel_.samples.labels, samples);
     arena.carve(kernel_.samples.weights, samples);
     arena.carve(kernel_.samples.codes, samples);
     arena.carve(kernel_.samples.rounded_weights, samples);
     arena.carve(kernel_.samples.rounded_targets, samples);
+    arena.carve(kernel_.samples.category_means, samples);
     arena.carve(kernel_.feature_orders, batch_ * kernel_.order_size);
     arena.carve(kernel_.tasks, std::clamp<std::size_t>(samples / 8, batch_, std::max(kMostTasks, batch_)));
     arena.carve(kernel_.splits, kernel_.tasks.size);

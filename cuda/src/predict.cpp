@@ -1,3 +1,4 @@
+#include "predict/predict.h"
 #include "feature_stream.h"
 #include "jobs.h"
 
@@ -28,16 +29,13 @@ struct FlatTrees {
 
 }  // namespace
 
-void predict(Device& device, const Ensemble& ensemble, MatrixView features, std::span<float> predictions,
-             int threads) {
+void predict(Device& device, const Ensemble& ensemble, const PredictionJob& job) {
   const FlatTrees flat(ensemble);
-  const std::size_t width = linked_outputs(ensemble.link, ensemble.outputs());
-  const std::size_t staged_columns = features.data.on_device ? 0 : features.columns;
-  const std::size_t stretch_rows =
-      rows_per_stretch(features.rows, staged_columns + width, usable_bytes(device));
   PredictRows kernel = {};
-  kernel.link = ensemble.link;
-  Span<float> staging;
+  kernel.link = job.link(ensemble);
+  const std::size_t width = linked_outputs(kernel.link, ensemble.outputs());
+  const std::size_t margins_per_row = job.base_margins.empty() ? 0 : ensemble.outputs();
+  StagedRows staged(job.features, width + margins_per_row, usable_bytes(device));
   const auto for_each_array = [&](const auto& visit) {
     visit(kernel.base_scores, ensemble.base_scores);
     visit(kernel.trees, flat.extents);
@@ -48,16 +46,19 @@ void predict(Device& device, const Ensemble& ensemble, MatrixView features, std:
   };
   const auto memory = allocate(device, [&](Arena& arena) {
     for_each_array([&](auto& array, const auto& values) { arena.carve(array, values.size()); });
-    arena.carve(staging, stretch_rows * staged_columns);
-    arena.carve(kernel.predictions, stretch_rows * width);
+    staged.carve(arena);
+    arena.carve(kernel.base_margins, staged.stretch_rows() * margins_per_row);
+    arena.carve(kernel.predictions, staged.stretch_rows() * width);
   });
   for_each_array([&](const auto& array, const auto& values) { device.upload(array, values); });
 
-  for (std::size_t first = 0; first < features.rows; first += stretch_rows) {
-    const std::size_t rows = smaller(stretch_rows, features.rows - first);
-    kernel.features = place_on_device(device, features.slice(first, rows), staging, threads);
+  for (std::size_t first = 0; first < job.features.rows; first += staged.stretch_rows()) {
+    kernel.features = staged.place(device, first, job.threads);
+    const std::size_t rows = kernel.features.rows;
+    device.upload(kernel.base_margins,
+                  job.base_margins.subspan(first * margins_per_row, rows * margins_per_row));
     device.launch(kernel, device.limits().grid_for(rows));
-    device.download(predictions.subspan(first * width, rows * width), kernel.predictions);
+    device.download(job.predictions.subspan(first * width, rows * width), kernel.predictions);
   }
 }
 

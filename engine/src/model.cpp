@@ -10,22 +10,24 @@
 #include "parallel/parallel.h"
 #include "predict/predict.h"
 #include "tussock/file.h"
+#include "tussock/sparse.h"
 
 namespace tussock {
 namespace {
 
-void check_sizes(const Model& model, MatrixView features, std::span<float> predictions,
-                 std::size_t ensemble) {
+void check_input(const Model& model, MatrixView features, std::size_t ensemble) {
   if (features.columns != model.schema().features.size()) {
     fail_data("the model takes {} features, not {}", model.schema().features.size(), features.columns);
   }
   if (ensemble >= model.ensembles().size()) {
     fail_usage("there is no ensemble {} in a model of {}", ensemble, model.ensembles().size());
   }
-  if (predictions.size() != features.rows * model.prediction_width()) {
-    fail_usage("the predictions need room for {} values, not {}", features.rows * model.prediction_width(),
-               predictions.size());
-  }
+  if (features.is_sparse()) check_sparse(features);
+}
+
+void check_room(std::span<float> predictions, std::size_t needed) {
+  if (predictions.size() != needed)
+    fail_usage("the predictions need room for {} values, not {}", needed, predictions.size());
 }
 
 }  // namespace
@@ -43,7 +45,7 @@ Model::Model(Schema schema, std::vector<Ensemble> ensembles) {
   content->schema = std::move(schema);
   content->ensembles = std::move(ensembles);
   for (const Ensemble& ensemble : content->ensembles) {
-    if (content->predictors.emplace_back(ensemble).width() != content->predictors.front().width()) {
+    if (content->predictors.emplace_back(ensemble).width(false) != content->predictors.front().width(false)) {
       fail_data("ensemble \"{}\" predicts a different number of values than the first", ensemble.name);
     }
   }
@@ -60,26 +62,55 @@ Model Model::with_recipe(std::string recipe) const {
   return model;
 }
 
-std::size_t Model::prediction_width() const { return content_->predictors.front().width(); }
+std::size_t Model::prediction_width(const PredictOptions& options) const {
+  const Predictor& predictor = content_->predictors[std::min(options.ensemble, ensembles().size() - 1)];
+  return predictor.width(options.margins);
+}
 
 Matrix Model::predict(MatrixView features, const PredictOptions& options) const {
-  Matrix predictions{features.rows, prediction_width()};
+  Matrix predictions{features.rows, prediction_width(options)};
   predict_into(features, predictions.values, options);
   return predictions;
 }
 
 void Model::predict_into(MatrixView features, std::span<float> predictions,
                          const PredictOptions& options) const {
-  check_sizes(*this, features, predictions, options.ensemble);
+  check_input(*this, features, options.ensemble);
+  check_room(predictions, features.rows * prediction_width(options));
+  const Predictor& predictor = content_->predictors[options.ensemble];
+  check_base_margins(options.base_margins, features.rows, predictor.ensemble());
   backend_or_cpu(options.backend)
-      .predict(content_->predictors[options.ensemble], features, predictions,
-               resolve_threads(options.threads));
+      .predict(predictor, {with_absent_rule(features, schema()), predictions, options.margins,
+                           options.base_margins, resolve_threads(options.threads)});
 }
 
 void Model::predict_row(std::span<const float> features, std::span<float> prediction,
                         std::size_t ensemble) const {
-  check_sizes(*this, {features.data(), 1, features.size()}, prediction, ensemble);
-  content_->predictors[ensemble].predict_row(features, prediction.data());
+  check_input(*this, {features.data(), 1, features.size()}, ensemble);
+  const Predictor& predictor = content_->predictors[ensemble];
+  check_room(prediction, predictor.width(false));
+  predictor.predict_row(features, prediction.data());
+}
+
+std::vector<std::uint32_t> Model::leaves(MatrixView features, const PredictOptions& options) const {
+  check_input(*this, features, options.ensemble);
+  require_on_host(features);
+  return content_->predictors[options.ensemble].leaves(with_absent_rule(features, schema()),
+                                                       resolve_threads(options.threads));
+}
+
+Model Model::rounds(std::size_t begin, std::size_t end) const {
+  std::vector<Ensemble> kept;
+  for (const Ensemble& whole : ensembles()) {
+    if (begin >= end || end > whole.rounds()) {
+      fail_usage("rounds {} to {} are not a range of the model's {}", begin, end, whole.rounds());
+    }
+    const auto trees =
+        std::span(whole.trees).first(end * whole.trees_per_round()).subspan(begin * whole.trees_per_round());
+    kept.push_back(
+        {whole.name, whole.link, whole.base_scores, {trees.begin(), trees.end()}, whole.parameters});
+  }
+  return Model(schema(), std::move(kept)).with_recipe(recipe_);
 }
 
 std::string Model::serialize(ModelFormat format) const {

@@ -13,16 +13,15 @@ Model train(const Dataset& data, const Params& params, const TrainOptions& optio
     fail_usage("device \"{}\" needs its back end in TrainOptions::backend", params.device);
   }
   const Backend& backend = backend_or_cpu(options.backend);
-  const Problem problem(data, params, options, backend);
+  Problem problem(data, params, options, backend);
   const auto learn = params.learner == Learner::boost ? boost : grow_forest;
   std::vector<Ensemble> ensembles;
   ensembles.push_back(learn(problem, params, options, backend));
   ensembles.back().parameters = list_parameters(params);
   if (options.out_of_bag != nullptr) {
-    const bool on_device = data.features.data.on_device;
-    const Matrix fetched = on_device ? problem.reader()->fetch(data.features, {}) : Matrix();
     *options.out_of_bag =
-        predict_out_of_bag(ensembles.back(), problem, params, on_device ? fetched : data.features);
+        predict_out_of_bag(ensembles.back(), problem, params,
+                           problem.on_host(with_absent_rule(data.features, problem.schema())));
   }
   return {problem.schema(), std::move(ensembles)};
 }

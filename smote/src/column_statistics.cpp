@@ -12,7 +12,7 @@ namespace {
 using Eigen::ArrayXd;
 
 /// Fixed, and summed in order with columns in the lanes, so that threads and vector width change no bit.
-constexpr std::size_t kRowsPerBlock = 4096;
+constexpr std::size_t kRowsPerBlock = 256;
 
 struct Sums {
   explicit Sums(std::size_t columns)
@@ -36,16 +36,16 @@ ArrayXd first_values(MatrixView matrix) {
 
 Sums sum_block(MatrixView block, const ArrayXd& origin) {
   Sums sums(block.columns);
-  ArrayXd offset(block.columns);
+  std::vector<float> values(block.rows * block.columns);
+  copy_rows(block, values.data());
   for (std::size_t row = 0; row < block.rows; ++row) {
-    for (std::size_t column = 0; column < block.columns; ++column) offset[column] = block(row, column);
-    offset -= origin;
-    if (std::isnan(offset.sum())) {
-      sums.missing += offset.isNaN().cast<double>();
-      offset = offset.isNaN().select(0, offset);
+    for (std::size_t column = 0; column < block.columns; ++column) {
+      const double offset = values[row * block.columns + column] - origin[column];
+      const double present = offset == offset ? offset : 0;
+      sums.missing[column] += offset == offset ? 0 : 1;
+      sums.offsets[column] += present;
+      sums.squares[column] += present * present;
     }
-    sums.offsets += offset;
-    sums.squares += offset.square();
   }
   return sums;
 }

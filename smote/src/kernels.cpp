@@ -124,11 +124,12 @@ PackedRows::PackedRows(MatrixView matrix, std::span<const std::uint32_t> rows, s
   const std::size_t padded_rows = ceil_divide(rows.size(), multiple) * multiple;
   values_ = hwy::AllocateAligned<float>(padded_rows * columns_);
   if (!values_) throw std::bad_alloc();
+  std::vector<float> values(columns_);
   for (std::size_t row = 0; row < padded_rows; ++row) {
     float* packed = values_.get() + offset(row);
-    for (std::size_t column = 0; column < columns_; ++column) {
-      packed[column * kGroupRows] = row < rows.size() ? matrix(rows[row], column) : padding;
-    }
+    if (row < rows.size()) copy_rows(matrix.slice(rows[row], 1), values.data());
+    if (row == rows.size()) values.assign(columns_, padding);
+    for (std::size_t column = 0; column < columns_; ++column) packed[column * kGroupRows] = values[column];
   }
 }
 

@@ -22,6 +22,7 @@ constexpr std::size_t kQueriesPerBlock = 128;
 void check_arguments(MatrixView points, std::span<const DistanceTerm> terms,
                      std::span<const std::uint32_t> queries, std::size_t k) {
   require_on_host(points);
+  if (points.is_sparse()) fail_usage("the neighbour search takes a dense matrix");
   // Within these, no square of a scaled float32 leaves the range of a double.
   const auto is_usable = [](DistanceTerm term) {
     return term.scale == 0 || (term.scale > 1e-100 && term.scale < 1e100);

@@ -49,9 +49,9 @@ PairScreen::PairScreen(const SearchSpace& space, std::span<const std::uint32_t> 
 }
 
 bool PairScreen::search(Nearest& nearest) const {
-  for (const auto [bound, place] : shortlists_.of(order_.places[nearest.query()])) {
-    if (bound > nearest.reach()) return true;
-    nearest.offer(order_.rows[place]);
+  for (const Shortlists::Entry entry : shortlists_.of(order_.places[nearest.query()])) {
+    if (entry.bound() > nearest.reach()) return true;
+    nearest.offer(order_.rows[entry.row()]);
   }
   return false;
 }

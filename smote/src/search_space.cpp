@@ -61,10 +61,30 @@ double extent_of(MatrixView points, std::span<const DistanceTerm> terms) {
   return extent;
 }
 
+/// In a fixed number of lanes, so that the sum neither waits on itself nor depends on the instruction set.
+template <class Term>
+double sum_of_squares(std::size_t count, const Term& term) {
+  constexpr std::size_t kLanes = 8;
+  double lanes[kLanes] = {};
+  std::size_t first = 0;
+  for (; first + kLanes <= count; first += kLanes) {
+    for (std::size_t lane = 0; lane < kLanes; ++lane) lanes[lane] += term(first + lane) * term(first + lane);
+  }
+  double sum =
+      ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) + ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]));
+  for (; first < count; ++first) sum += term(first) * term(first);
+  return sum;
+}
+
 }  // namespace
 
 SearchSpace::SearchSpace(MatrixView points, std::span<const DistanceTerm> terms, int threads)
     : points_(points), terms_(terms), squared_norms_(points.rows) {
+  rows_.assign(points);
+  for (const DistanceTerm& term : terms) {
+    scales_.push_back(term.scale);
+    has_categories_ |= term.categorical;
+  }
   if (const double extent = extent_of(points, terms); extent > 0)
     magnification_ = kLargestCoordinate / extent;
   std::vector<Placement> placements(points.columns);
@@ -78,27 +98,34 @@ SearchSpace::SearchSpace(MatrixView points, std::span<const DistanceTerm> terms,
   constexpr std::size_t kRowsPerBlock = 1024;
   parallel_blocks(points.rows, kRowsPerBlock, threads, [&](std::size_t begin, std::size_t end, int) {
     for (std::size_t row = begin; row < end; ++row) {
-      double squared_norm = 0;
-      for (std::size_t column = 0; column < points.columns; ++column) {
-        const auto& [first_axis, centre, categories] = placements[column];
-        const float value = points(row, column);
-        const std::size_t rank = std::ranges::lower_bound(categories, value) - categories.begin();
-        const double offset = categories.empty() ? value - centre : std::numbers::sqrt2 / 2;
-        const auto coordinate = static_cast<float>(offset * terms[column].scale * magnification_);
-        rough_(row, first_axis + rank % kMostCategoryAxes) = coordinate;
-        squared_norm += double{coordinate} * coordinate;
+      const float* values = rows_.row(row);
+      float* coordinates = rough_.row(row).data();
+      const auto placed = [&](std::size_t column, double offset) {
+        return static_cast<float>(offset * scales_[column] * magnification_);
+      };
+      for (std::size_t column = 0; !has_categories_ && column < points.columns; ++column) {
+        coordinates[column] = placed(column, values[column] - placements[column].centre);
       }
-      squared_norms_[row] = squared_norm;
+      for (std::size_t column = 0; has_categories_ && column < points.columns; ++column) {
+        const auto& [first_axis, centre, categories] = placements[column];
+        const std::size_t rank = std::ranges::lower_bound(categories, values[column]) - categories.begin();
+        coordinates[first_axis + rank % kMostCategoryAxes] =
+            placed(column, categories.empty() ? values[column] - centre : std::numbers::sqrt2 / 2);
+      }
+      squared_norms_[row] =
+          sum_of_squares(axes, [coordinates](std::size_t axis) { return double{coordinates[axis]}; });
     }
   });
 }
 
 double SearchSpace::exact_distance(std::uint32_t row, std::uint32_t other) const {
+  const float* first = rows_.row(row);
+  const float* second = rows_.row(other);
   double sum = 0;
   for (std::size_t column = 0; column < terms_.size(); ++column) {
-    double difference = double{points_(row, column)} - points_(other, column);
-    if (terms_[column].categorical) difference = difference == 0 ? 0 : 1;
-    difference *= terms_[column].scale;
+    double difference = double{first[column]} - second[column];
+    if (has_categories_ && terms_[column].categorical) difference = difference == 0 ? 0 : 1;
+    difference *= scales_[column];
     sum += difference * difference;
   }
   return sum;

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "data/float_rows.h"
 #include "tussock/neighbors.h"
 
 namespace tussock::neighbors {
@@ -30,6 +31,9 @@ class SearchSpace {
 
  private:
   MatrixView points_;
+  FloatRows rows_;
+  std::vector<double> scales_;
+  bool has_categories_ = false;
   std::span<const DistanceTerm> terms_;
   double magnification_ = 1;
   Matrix rough_;

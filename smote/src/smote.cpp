@@ -6,7 +6,8 @@
 
 #include "column_statistics.h"
 #include "core/random.h"
-#include "data/device_reader.h"
+#include "data/float_rows.h"
+#include "data/value_counts.h"
 #include "fail.h"
 #include "parallel/parallel.h"
 #include "tussock/neighbors.h"
@@ -25,6 +26,7 @@ enum Draw : std::uint64_t { kSource, kNeighbor, kGap };
 void check_arguments(MatrixView features, std::span<const float> labels, const Schema& schema,
                      const SmoteOptions& options) {
   require_on_host(features);
+  if (features.is_sparse()) fail_usage("SMOTE takes a dense matrix");
   if (options.k_neighbors < 1) fail_usage("k_neighbors must be at least 1, not {}", options.k_neighbors);
   if (!(options.ratio > 0 && options.ratio <= 1)) {
     fail_usage("the SMOTE ratio must be above 0 and at most 1, not {}", options.ratio);
@@ -55,18 +57,19 @@ std::vector<std::vector<std::size_t>> rows_by_class(std::span<const float> label
 /// The terms of the distance as all classes share them. The scale of categories is set class by class.
 std::vector<DistanceTerm> shared_terms(MatrixView features, const Schema& schema, bool standardize,
                                        int threads) {
-  const ColumnStatistics statistics = column_statistics(features, threads);
+  const std::uint64_t infinite =
+      ValueCounter(features, features.rows, nullptr).survey(threads).first_infinite;
+  if (infinite != Survey::kNoCell) {
+    const std::size_t column = infinite % features.columns;
+    fail_data(
+        "row {}: column {}: SMOTE cannot use an infinite value", infinite / features.columns + 1,
+        schema.features.empty() ? std::to_string(column + 1) : '"' + schema.features[column].name + '"');
+  }
+  const ColumnStatistics statistics = standardize ? column_statistics(features, threads) : ColumnStatistics();
   std::vector<DistanceTerm> terms(features.columns);
   for (std::size_t column = 0; column < features.columns; ++column) {
-    if (!std::isfinite(statistics.means[column])) {
-      std::size_t row = 0;
-      while (!std::isinf(features(row, column))) ++row;
-      fail_data(
-          "row {}: column {}: SMOTE cannot use an infinite value", row + 1,
-          schema.features.empty() ? std::to_string(column + 1) : '"' + schema.features[column].name + '"');
-    }
-    const double deviation = statistics.deviations[column];
-    if (standardize) terms[column].scale = deviation > 0 ? 1 / deviation : 0;
+    if (standardize)
+      terms[column].scale = statistics.deviations[column] > 0 ? 1 / statistics.deviations[column] : 0;
     terms[column].categorical = !schema.features.empty() && !schema.features[column].categories.empty();
   }
   return terms;
@@ -89,7 +92,7 @@ void scale_categories(std::span<DistanceTerm> terms, const ColumnStatistics& sta
 std::vector<std::uint32_t> neighbors_in_class(const Matrix& members, std::vector<DistanceTerm> terms,
                                               std::span<const std::uint32_t> queries, std::size_t k,
                                               int threads) {
-  const bool complete = std::ranges::none_of(members.values, [](float value) { return std::isnan(value); });
+  const bool complete = !any_missing(members.values);
   if (complete && std::ranges::none_of(terms, &DistanceTerm::categorical)) {
     return nearest_neighbors(members, terms, queries, k, threads);
   }
@@ -135,7 +138,7 @@ struct ClassPlan {
 };
 
 void oversample(MatrixView features, const std::vector<DistanceTerm>& terms, const ClassPlan& plan,
-                int threads, SyntheticRows& made) {
+                int threads, std::span<float> room, SyntheticRows& made) {
   const Matrix members = take_rows(features, plan.rows);
   const std::uint64_t source_key = derive_key(plan.key, kSource);
   const std::uint64_t neighbor_key = derive_key(plan.key, kNeighbor);
@@ -163,7 +166,8 @@ void oversample(MatrixView features, const std::vector<DistanceTerm>& terms, con
       const std::uint32_t source = random_below(source_key, index, members.rows);
       const auto neighbors = std::span(found).subspan(query_of[source] * k, k);
       const std::uint32_t neighbor = neighbors[random_below(neighbor_key, index, k)];
-      const std::span<float> row = made.features.row(plan.first_made + index);
+      const std::span<float> row =
+          room.subspan((plan.first_made + index) * features.columns, features.columns);
       interpolate(members.row(source), members.row(neighbor), random_fraction(gap_key, index), row);
       for (const std::size_t column : categorical)
         row[column] = commonest_category(members, column, neighbors);
@@ -198,9 +202,12 @@ SyntheticRows smote(MatrixView features, std::span<const float> labels, const Sc
     plans.push_back({members[label], k, derive_key(options.seed, label), made.labels.size(), target - rows});
     made.labels.insert(made.labels.end(), target - rows, static_cast<float>(label));
   }
-  made.features = Matrix{made.labels.size(), features.columns};
+  if (options.room.empty()) made.features = Matrix{made.labels.size(), features.columns};
+  const std::span<float> room = options.room.empty() ? made.features.values : options.room;
+  if (room.size() < made.labels.size() * features.columns)
+    fail_usage("SMOTE needs room for {} rows", made.labels.size());
   made.sources.resize(made.labels.size());
-  for (const ClassPlan& plan : plans) oversample(features, terms, plan, threads, made);
+  for (const ClassPlan& plan : plans) oversample(features, terms, plan, threads, room, made);
   return made;
 }
 

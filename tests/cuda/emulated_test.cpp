@@ -69,28 +69,16 @@ TEST(Emulated, LessMemoryMeansSmallerBatchesAndAtLastAnErrorWithTheBytes) {
 
 /// The job of a binary problem with 256 bins to a feature. Its rows do not exist.
 BoostingJob imagined_job(std::size_t rows, std::uint32_t features) {
-  return {.data = {{Elements(), rows, features}, {}},
-          .validation = {},
-          .cuts = Cuts(features, {std::vector<float>(255)}),
-          .loss = Loss::logistic,
-          .base_scores = {0},
-          .metric = MetricTerm::log_loss,
-          .growth = {.learning_rate = 0.1,
-                     .lambda = 1,
-                     .alpha = 0,
-                     .gamma = 0,
-                     .min_child_weight = 1,
-                     .max_delta_step = 0,
-                     .min_samples_leaf = 1,
-                     .max_depth = 6,
-                     .max_leaves = kUnlimited,
-                     .best_first = false,
-                     .random_thresholds = false,
-                     .seed = 0,
-                     .rows = {},
-                     .features = {features, features, features, features},
-                     .resolution = {}},
-          .threads = 1};
+  static const float label = 0;
+  BoostingJob job = {};
+  job.data = {{Elements(), rows, features}, {&label, rows}};
+  job.cuts = Cuts(features, {std::vector<float>(255)});
+  job.loss = {.loss = Loss::logistic, .base_scores = {0}};
+  job.growth.min_samples_leaf = 1;
+  job.growth.max_depth = 6;
+  job.growth.max_leaves = kUnlimited;
+  job.growth.features = {features, features, features, features};
+  return job;
 }
 
 TEST(MemoryPlan, IsWhatTrainingAllocates) {
@@ -126,7 +114,10 @@ TEST(Emulated, RemovingAnyOneBarrierIsNoticed) {
       plain_job({.rows = 2500, .columns = 12, .classes = 3},
                 {.n_estimators = 2, .max_depth = 8, .max_bin = 250}),
       plain_job({.rows = 1500, .columns = 3, .classes = 3}, {.learner = Learner::forest, .n_estimators = 2}),
-      plain_job({.rows = 700, .columns = 3}, {.learner = Learner::forest, .n_estimators = 2})};
+      plain_job({.rows = 700, .columns = 3}, {.learner = Learner::forest, .n_estimators = 2}),
+      with_categories(plain_job({.rows = 1500, .columns = 3, .distinct = 40},
+                                {.learner = Learner::forest, .n_estimators = 1}),
+                      40)};
   std::vector<std::string> expected;
   const auto whole = std::make_shared<EmulatedCard>(0, kSmallCard, 256 << 20);
   for (const RandomJob& job : jobs)

@@ -32,8 +32,8 @@ TEST(Losses, DerivativesAreThoseOfTheLogLoss) {
       const float label = 1;
       float gradients[3];
       float hessians[3];
-      compute_derivatives<1>({outputs == 1 ? Loss::logistic : Loss::softmax, outputs, 1, scores, &label,
-                              nullptr, gradients, hessians},
+      compute_derivatives<1>({outputs == 1 ? Loss::logistic : Loss::softmax, 0, outputs, 1, 0, scores, &label,
+                              nullptr, nullptr, nullptr, gradients, hessians},
                              0);
       EXPECT_NEAR(gradients[0], (loss(score + kStep) - loss(score - kStep)) / (2 * kStep), 1e-4);
       const float curvature = (loss(score + kStep) - 2 * loss(score) + loss(score - kStep)) / (kStep * kStep);

@@ -34,6 +34,15 @@ TEST(Determinism, SimdTargetDoesNotChangeAByte) {
   }
 }
 
+TEST(Determinism, SparseAndDenseInputGiveOneModel) {
+  for (unsigned seed = 300; seed < 600; ++seed) {
+    RandomJob job = (seed % 3 == 0 ? random_forest_job : random_boosting_job)(seed, 1500);
+    const std::string expected = outcome_of(job, 1);
+    job.sparse = !job.sparse;
+    EXPECT_TRUE(outcome_of(job, 1) == expected) << "seed " << seed;
+  }
+}
+
 TEST(Determinism, MemoryLayoutOfTheInputDoesNotChangeAByte) {
   const Rows rows = make_rows({.missing = 0.1});
   const Matrix& wide = rows.features;

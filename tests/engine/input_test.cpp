@@ -49,11 +49,13 @@ TEST(Parameters, StoredInAModelTrainItAgain) {
 }
 
 TEST(Parameters, ThatWouldDoNothingAreRefused) {
-  EXPECT_THAT(refusal(make_rows({}), {.early_stopping_rounds = 5}), HasSubstr("needs a validation set"));
+  EXPECT_THAT(refusal(make_rows({}), {.validation_fraction = 0.3}),
+              HasSubstr("without early_stopping_rounds"));
   EXPECT_THAT(refusal(make_rows({}), {.class_weight = "balanced"}), HasSubstr("regression"));
   EXPECT_THAT(refusal(make_rows({.classes = 3}), {.scale_pos_weight = 2}), HasSubstr("two classes"));
   EXPECT_THAT(refusal(make_rows({.classes = 3}), {.class_weight = "7:2"}), HasSubstr("no class \"7\""));
-  EXPECT_THAT(refusal(make_rows({.classes = 3}), {.eval_metric = Metric::rmse}), HasSubstr("logloss"));
+  EXPECT_THAT(refusal(make_rows({.classes = 3}), {.eval_metric = Metric::rmse}),
+              HasSubstr("rmse needs amounts"));
   EXPECT_THAT(refusal(make_rows({.classes = 3}), {.objective = Objective::logistic}),
               HasSubstr("two classes"));
   EXPECT_THAT(refusal(make_rows({}), {.device = "cuda"}), HasSubstr("back end"));

@@ -34,7 +34,9 @@ Model stump(const Schema& schema, float threshold) {
 }
 
 TEST(XgboostFile, AnExportReadsBackWithTheSameBitsAndNames) {
-  const Rows rows = make_rows({.columns = 2, .classes = 3, .missing = 0.2});
+  Rows rows = make_rows({.columns = 2, .classes = 3, .missing = 0.2});
+  for (std::size_t row = 0; row < rows.features.rows; ++row)
+    rows.features(row, 1) = rows.features(row, 1) > 0 ? 1 : 0;
   const Schema schema{{{"gradient_booster"}, {"\"NaN\" \\\n", {"é", "a"}}}, "", {"ice", "-Infinity", "snow"}};
   const Model model = train(rows, {.n_estimators = 5}, {.schema = schema});
   const Model back = Model::deserialize(export_model(model, ExportFormat::xgboost));

@@ -107,8 +107,16 @@ std::vector<float> plain_walk(const Model& model, const Matrix& inputs) {
   return predictions.values;
 }
 
-constexpr Kind kKinds[] = {
-    {1, 1}, {6, 1}, {64, 3}, {256, 1}, {700, 4}, {30, 3, true}, {700, 5, true, true}, {40, 1, false, true}};
+constexpr Kind kKinds[] = {{1, 1},
+                           {6, 1},
+                           {64, 3},
+                           {256, 1},
+                           {300, 2},
+                           {300, 4, true},
+                           {700, 4},
+                           {30, 3, true},
+                           {700, 5, true, true},
+                           {40, 1, false, true}};
 
 TEST(Predict, BatchesOfEverySizeEqualAPlainWalkOnEverySimdTarget) {
   std::mt19937 random(1);

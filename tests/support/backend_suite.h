@@ -32,6 +32,7 @@ class OnBackend : public ::testing::TestWithParam<OpenBackend> {
     return model.predict(features, {.backend = backend_.get()});
   }
 
+  const Backend* backend() const { return backend_.get(); }
   float predict_at(const Model& model, float x) const { return predict(model, {&x, 1, 1})(0, 0); }
 
  private:

@@ -37,7 +37,46 @@ RandomJob random_data(Dice& dice, unsigned seed, std::size_t most_rows) {
   shape.missing = 0.1;
   shape.seed = ~seed;
   job.validation = make_rows(shape);
+  if (dice.one_in(3)) job = with_categories(std::move(job), dice.pick({3, 9, 90, 400}));
+  job.sparse = dice.one_in(3);
+  if (!job.sparse) return job;
+  job.params.absent = dice.pick({Absent::zero, Absent::zero, Absent::missing});
+  for (Rows* rows : {&job.rows, &job.validation}) {
+    for (std::size_t at = 0; at < rows->features.values.size(); ++at) {
+      if (at % shape.columns % 4 != 2 && !dice.one_in(9))
+        rows->features.values[at] = job.params.absent == Absent::zero ? 0 : NAN;
+    }
+  }
   return job;
+}
+
+/// Chooses an objective for amounts, and makes the labels suit it.
+void choose_objective(Dice& dice, RandomJob& job) {
+  using enum Objective;
+  const Objective objective = job.params.objective =
+      dice.pick({squared_error, squared_error, squared_error, squared_error, absolute_error, pseudo_huber,
+                 quantile, poisson, gamma, tweedie, rank_ndcg, rank_map, rank_pairwise});
+  const bool several = objective != quantile && !is_ranking(objective) && dice.one_in(4);
+  if (objective == quantile) job.params.quantile_alpha = dice.pick({"0.3", "0.1,0.9"});
+  for (Rows* rows : {&job.rows, &job.validation}) {
+    std::vector<float> labels;
+    for (std::size_t row = 0; row < rows->labels.size(); ++row) {
+      float label = rows->labels[row];
+      if (objective >= poisson) label = std::min(std::abs(label), 4.0F) + 0.01F;
+      labels.push_back(is_ranking(objective) ? std::floor(label) : label);
+      if (several) labels.push_back(label * label / 3 + 1);
+      if (is_ranking(objective)) rows->groups.push_back(row * row % 23);
+    }
+    rows->labels = labels;
+  }
+}
+
+void constrain(Dice& dice, RandomJob& job) {
+  const std::size_t columns = job.rows.features.columns;
+  if (columns < 3) return;
+  if (dice.one_in(4)) job.params.monotone_constraints = "1:1,2:-1";
+  if (dice.one_in(5))
+    job.params.interaction_constraints = "[[0,1],[1,2," + std::to_string(columns - 1) + "]]";
 }
 
 template <class T>
@@ -47,11 +86,43 @@ void append_bytes(std::string& bytes, std::span<const T> values) {
 
 }  // namespace
 
+RandomJob with_categories(RandomJob job, int categories) {
+  job.features.resize(job.rows.features.columns);
+  for (std::size_t column = 0; column < job.features.size(); ++column) {
+    job.features[column].name = "x" + std::to_string(column);
+    if (column % 3 != 0) continue;
+    job.features[column].categories = numbered_classes(categories).classes;
+    for (Matrix* features : {&job.rows.features, &job.validation.features}) {
+      for (std::size_t row = 0; row < features->rows; ++row) {
+        float& value = (*features)(row, column);
+        value =
+            std::fmod(7 * std::floor((std::abs(value + 3)) * categories / 5), static_cast<float>(categories));
+      }
+    }
+  }
+  return job;
+}
+
+SparseMatrix to_sparse(const Matrix& matrix, Absent absent) {
+  SparseMatrix sparse{matrix.columns};
+  for (std::size_t row = 0; row < matrix.rows; ++row) {
+    for (std::size_t column = 0; column < matrix.columns; ++column) {
+      if (absent == Absent::zero ? matrix(row, column) == 0 : std::isnan(matrix(row, column))) continue;
+      sparse.column_indices.push_back(static_cast<std::int32_t>(column));
+      sparse.values.push_back(matrix(row, column));
+    }
+    sparse.row_starts.push_back(std::ssize(sparse.values));
+  }
+  return sparse;
+}
+
 RandomJob random_boosting_job(unsigned seed, std::size_t most_rows) {
   Dice dice(seed);
   RandomJob job = random_data(dice, seed, most_rows);
   Params& params = job.params;
-  params.objective = job.classes == 0 ? Objective::squared_error : Objective::automatic;
+  if (job.classes == 0) choose_objective(dice, job);
+  constrain(dice, job);
+  params.max_cat_threshold = dice.pick({64, 64, 5});
   params.n_estimators = 3;
   params.learning_rate = 0.4;
   params.max_depth = dice.pick({1, 3, 4, 6, 0});
@@ -90,6 +161,7 @@ RandomJob random_forest_job(unsigned seed, std::size_t most_rows) {
   params.min_samples_leaf = dice.pick({1, 1, 4});
   params.min_samples_split = dice.pick({2, 2, 11});
   params.min_impurity_decrease = dice.pick({0.0, 0.0, 0.0, 0.002});
+  params.min_weight_fraction_leaf = dice.pick({0.0, 0.0, 0.0, 0.01});
   params.max_features = dice.pick({"sqrt", "sqrt", "log2", "1", "0.3"});
   params.bootstrap = dice.pick({Bootstrap::on, Bootstrap::on, Bootstrap::off});
   if (job.classes > 0) {
@@ -104,17 +176,22 @@ RandomJob random_forest_job(unsigned seed, std::size_t most_rows) {
 
 std::string outcome_of(const RandomJob& job, int threads, const Backend* backend) {
   std::string curve;
+  const SparseMatrix sparse[] = {to_sparse(job.rows.features, job.params.absent),
+                                 to_sparse(job.validation.features, job.params.absent)};
+  Dataset sets[] = {job.rows, job.validation};
+  for (int set = 0; job.sparse && set < 2; ++set) sets[set].features = sparse[set];
   TrainOptions options{.schema = numbered_classes(job.classes), .backend = backend};
-  if (job.params.learner == Learner::boost) options.validation = {job.validation};
+  options.schema.features = job.features;
+  if (job.params.learner == Learner::boost) options.validation = {sets[1]};
   options.on_progress = [&](const Progress& progress) {
     append_bytes(curve, progress.validation);
     return true;
   };
   Params params = job.params;
   params.threads = threads;
-  const Model model = train(job.rows, params, options);
+  const Model model = train(sets[0], params, options);
   std::string bytes = model.serialize(ModelFormat::binary) + curve;
-  append_bytes<float>(bytes, model.predict(job.validation.features, {threads, backend}).values);
+  append_bytes<float>(bytes, model.predict(sets[1].features, {threads, backend}).values);
   return bytes;
 }
 

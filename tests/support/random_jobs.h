@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/synthetic.h"
+#include "tussock/sparse.h"
 
 namespace tussock::testing {
 
@@ -10,7 +11,15 @@ struct RandomJob {
   Rows validation;
   Params params;
   int classes;
+  std::vector<Feature> features = {};
+  bool sparse = false;  ///< The features are passed as a sparse matrix.
 };
+
+/// Makes every third feature categorical.
+RandomJob with_categories(RandomJob job, int categories);
+
+/// Leaves out the zeros, or else the missing values.
+SparseMatrix to_sparse(const Matrix& matrix, Absent absent = Absent::zero);
 
 /// `most_rows` bounds the cost.
 RandomJob random_boosting_job(unsigned seed, std::size_t most_rows);

@@ -12,8 +12,10 @@ struct Rows {
   Matrix features;
   std::vector<float> labels;
   std::vector<float> weights = {};
+  std::vector<std::uint32_t> groups = {};
+  std::vector<float> base_margins = {};
 
-  operator Dataset() const { return {features, labels, weights}; }
+  operator Dataset() const { return {features, labels, weights, groups, base_margins}; }
 };
 
 struct Shape {

@@ -78,8 +78,8 @@ Examples load_training_examples(const std::filesystem::path& path, const DataOpt
                                 Objective objective, const Split& split, const NoteSink& notes) {
   if (recipe_for(path, options) == nullptr)
     return load_training_table(path, options, objective, split, notes);
-  if (objective == Objective::squared_error) {
-    fail_usage("the labels of signals are classes, so --objective cannot be reg:squarederror");
+  if (is_for_amounts(objective)) {
+    fail_usage("the labels of signals are classes, so --objective cannot be one for amounts");
   }
   Examples examples = load_signal_examples(path, options, split, notes);
   const std::vector<std::string>& classes = examples.rows.schema.classes;

@@ -94,6 +94,7 @@ void bind_model(nb::module_& module) {
       .value("identity", Link::identity)
       .value("logistic", Link::logistic)
       .value("softmax", Link::softmax)
+      .value("exponential", Link::exponential)
       .value("average", Link::average);
   nb::class_<Model>(module, "Model")
       .def_static("load", &Model::load, unlocked)

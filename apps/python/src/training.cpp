@@ -65,17 +65,19 @@ nb::tuple train_model(const nb::tuple& training, const nb::list& validation, con
   return nb::make_tuple(Model(model), to_array(out_of_bag));
 }
 
-nb::tuple oversample(const nb::tuple& arrays, const Features& features, const Names& classes,
-                     const ParameterList& parameters, int k_neighbors, double ratio, bool standardize) {
+nb::object oversample(const nb::tuple& arrays, const Features& features, const Names& classes,
+                      const ParameterList& parameters, int k_neighbors, double ratio, bool standardize,
+                      nb::handle room) {
   const Params params = parse(parameters);
   std::deque<Borrowed> held;
   const Dataset data = borrow_dataset(arrays, held);
+  const std::span<float> new_rows = held.emplace_back(room).values<float>();
   SyntheticRows made;
   run_unlocked([&](const NoteSink& notes) {
     made = smote(data.features, data.labels, make_schema(features, classes),
-                 {k_neighbors, ratio, standardize, params.seed, params.threads}, notes);
+                 {k_neighbors, ratio, standardize, params.seed, params.threads, new_rows}, notes);
   });
-  return nb::make_tuple(to_array(made.features), to_array({made.labels.size(), 1, made.labels}));
+  return to_array({made.labels.size(), 1, made.labels});
 }
 
 nb::list describe_parameters() {

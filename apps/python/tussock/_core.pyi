@@ -40,6 +40,7 @@ class Link(Enum):
     identity = 0
     logistic = 1
     softmax = 2
+    exponential = 4
     average = 3
 
 class Model:
@@ -85,8 +86,9 @@ def smote(
     k_neighbors: int,
     ratio: float,
     standardize: bool,
+    room: _Floats,
     /,
-) -> tuple[_Floats, _Floats]: ...
+) -> _Floats: ...
 
 class Role(Enum):
     none = 0

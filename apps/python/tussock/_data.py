@@ -182,7 +182,8 @@ def encode_classes(y: Any) -> tuple[NDArray[Any], Floats]:
         missing = ~np.isfinite(labels) if labels.dtype.kind == "f" else list(map(_is_missing, labels))
         if np.any(missing):
             raise ValueError(f"y, row {np.argmax(missing) + 1}: the label is missing or infinite")
-    classes, positions = np.unique(labels, return_inverse=True)
+    classes = np.unique(labels)
+    positions = np.searchsorted(classes, labels)  # Several times quicker than return_inverse.
     # Twice over, or scikit-learn would take labels that never repeat for amounts.
     check_classification_targets(np.repeat(classes, 2))
     return classes, positions.astype(np.float32)

@@ -77,9 +77,12 @@ def _link_nodes(link: _core.Link, trees: int) -> list[onnx.NodeProto]:
             make("Constant", [], ["trees"], value_float=float(trees)),
             make("Div", ["sums", "trees"], ["prediction"]),
         ]
-    return [
-        make({_core.Link.identity: "Identity", _core.Link.softmax: "Softmax"}[link], ["sums"], ["prediction"])
-    ]
+    operators = {
+        _core.Link.identity: "Identity",
+        _core.Link.softmax: "Softmax",
+        _core.Link.exponential: "Exp",
+    }
+    return [make(operators[link], ["sums"], ["prediction"])]
 
 
 def to_onnx(model: _core.Model) -> onnx.ModelProto:

@@ -44,7 +44,10 @@ class SMOTE(BaseEstimator):  # type: ignore[misc]
         if not isinstance(matrix, np.ndarray):
             raise ValueError("SMOTE runs on the CPU, but X is on the GPU")
         classes, positions = _data.encode_classes(y)
-        rows, labels = _core.smote(
+        # Room for the most rows that there can be. Pages that are never written cost nothing.
+        most_rows = len(classes) * np.bincount(positions.astype(np.intp)).max()
+        room = np.empty((most_rows, matrix.shape[1]), np.float32)
+        labels = _core.smote(
             (matrix, positions, None),
             features,
             [name_of(label) for label in classes],
@@ -52,8 +55,10 @@ class SMOTE(BaseEstimator):  # type: ignore[misc]
             self.k_neighbors,
             self.ratio,
             bool(self.standardize),
+            room[len(matrix) :].ravel(),
         )
-        balanced = np.concatenate([matrix, rows])
+        balanced = room[: len(matrix) + len(labels)].astype(matrix.dtype, copy=False)
+        balanced[: len(matrix)] = matrix
         frame = _data.as_frame(X)
         return (
             balanced if frame is None else _frame_like(frame, balanced),

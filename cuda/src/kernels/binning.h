@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/elementary.h"
+#include "core/split.h"
 #include "kernels/block.h"
 #include "tussock/matrix.h"
 
@@ -11,16 +12,20 @@ struct FeatureBins {
   std::uint32_t bins;
   std::uint32_t first_threshold;
   std::uint32_t first_slot;  ///< Its place in a histogram, if it has more than one bin.
+  std::uint32_t usual;       ///< The code of an absent entry of a sparse matrix.
   bool has_missing;
+  bool categorical;
 };
 
-/// The bin code of every value, row by row, packed into words.
+/// The bin code of every value, row by row, packed into words; or of every entry of a sparse matrix.
 struct Codes {
   Span<FeatureBins> features;
   Span<float> thresholds;
   Span<std::uint32_t> words;
   std::uint32_t row_words = 0;
   std::uint32_t word_shift = 0;  ///< A word holds 2^word_shift codes: four bytes, or two long codes.
+  SparseEntries sparse;
+  Span<std::uint16_t> entries;
 
   TUSSOCK_INLINE std::uint32_t per_word() const { return 1U << word_shift; }
   TUSSOCK_INLINE std::uint32_t bits() const { return 32U >> word_shift; }
@@ -32,7 +37,14 @@ struct Codes {
     return (packed >> (place * bits() % 32)) & ((1U << bits()) - 1);
   }
   TUSSOCK_DEVICE std::uint32_t at(std::uint32_t row, std::uint32_t feature) const {
-    return unpack(word(row, feature >> word_shift), feature);
+    if (sparse.row_starts == nullptr) return unpack(word(row, feature >> word_shift), feature);
+    const std::int64_t place = sparse.find(row, feature);
+    return place < 0 ? features[feature].usual : entries[place];
+  }
+
+  TUSSOCK_DEVICE std::uint32_t code_of(std::uint32_t feature, float value) const {
+    const FeatureBins bins = features[feature];
+    return count_passed(thresholds.part(bins.first_threshold, bins.bins - 1).data, bins.bins - 1, value);
   }
 };
 
@@ -43,28 +55,18 @@ struct CodeRows {
   MatrixView values;
   std::size_t first_row;
 
-  TUSSOCK_DEVICE std::uint32_t code_of(std::size_t row, std::uint32_t feature) const {
-    const FeatureBins bins = codes.features[feature];
-    const float value = values(row, feature);
-    std::uint32_t passed = 0;
-    for (std::uint32_t end = bins.bins - 1; passed < end;) {
-      const std::uint32_t middle = (passed + end) / 2;
-      if (codes.thresholds[bins.first_threshold + middle] <= value) {
-        passed = middle + 1;
-      } else {
-        end = middle;
-      }
-    }
-    return passed;
-  }
-
   template <class Block>
   TUSSOCK_DEVICE void operator()(Block& block) const {
+    for_each_in_grid(block, codes.entries.size, [&](std::size_t at) {
+      codes.entries[at] =
+          static_cast<std::uint16_t>(codes.code_of(codes.sparse.columns[at], values.data[at]));
+    });
     for_each_in_grid(block, values.rows * codes.row_words, [&](std::size_t item) {
       const auto first = static_cast<std::uint32_t>(item % codes.row_words) * codes.per_word();
       std::uint32_t packed = 0;
       for (std::uint32_t place = 0; place < codes.per_word() && first + place < values.columns; ++place) {
-        packed |= code_of(item / codes.row_words, first + place) << (place * codes.bits());
+        packed |= codes.code_of(first + place, values(item / codes.row_words, first + place))
+                  << (place * codes.bits());
       }
       codes.words[first_row * codes.row_words + item] = packed;
     });

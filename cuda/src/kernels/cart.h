@@ -5,31 +5,14 @@
 // the other rows. Otherwise candidates are a window of consecutive bins, summed through a histogram.
 #pragma once
 
-#include "core/cart.h"
 #include "kernels/binning.h"
+#include "kernels/cart_samples.h"
 
 namespace tussock::cuda {
 
 struct CartTask {
   CartNode node;
   std::uint32_t tree;
-};
-
-/// Arrays with an element for each sample.
-struct SampleArrays {
-  Span<std::uint32_t> rows;
-  Span<float> labels;
-  Span<float> weights;
-  // While a node is scored these hold its codes and its rounded weights and targets. In the partition they
-  // hold the three arrays above.
-  Span<std::int32_t> codes;
-  Span<std::int32_t> rounded_weights;
-  Span<std::int32_t> rounded_targets;
-
-  TUSSOCK_INLINE SampleArrays part(std::size_t first, std::size_t count) const {
-    return {rows.part(first, count),  labels.part(first, count),          weights.part(first, count),
-            codes.part(first, count), rounded_weights.part(first, count), rounded_targets.part(first, count)};
-  }
 };
 
 template <class Block>
@@ -42,6 +25,7 @@ class NodeSplitter {
         codes_(codes),
         key_(node.key),
         rows_(node.rows),
+        least_weight_(node.least_weight),
         samples_(samples) {}
 
   TUSSOCK_DEVICE CartSplit split(Span<std::uint32_t> feature_order) {
@@ -110,16 +94,15 @@ class NodeSplitter {
   /// thread's `bin`. Missing values go right if `missing` says so.
   TUSSOCK_DEVICE PartialSum sum_left(Span<std::int32_t> values, std::uint32_t begin, std::uint32_t end,
                                      std::uint32_t bin, Missing missing) {
-    const auto code_at = [&](std::uint32_t at) {
-      const auto code = static_cast<std::uint32_t>(samples_.codes[at]);
-      return code == 0 && missing == Missing::right ? kNone : code;
+    const auto ordered_code = [&](std::uint32_t at) {
+      return code_at(at) == 0 && missing == Missing::right ? kNone : code_at(at);
     };
     PartialSum sum = {0, 0};
     if (compares()) {
       for (std::uint32_t at = begin; at < end; ++at) {
         const std::int32_t value = values.size == 0 ? 1 : values[at];
         sum.whole += value;
-        sum.part += code_at(at) <= bin ? value : 0;
+        sum.part += ordered_code(at) <= bin ? value : 0;
       }
       return sum;
     }
@@ -131,7 +114,7 @@ class NodeSplitter {
     block_.sync();
     for_each_in_block(block_, end - begin, [&](std::uint32_t at) {
       const std::uint32_t slot =
-          smaller(larger(code_at(begin + at), first_bin) - first_bin, block_.threads());
+          smaller(larger(ordered_code(begin + at), first_bin) - first_bin, block_.threads());
       block_.atomic_add(histogram[slot], values.size == 0 ? 1 : values[begin + at]);
     });
     block_.sync();
@@ -168,22 +151,35 @@ class NodeSplitter {
       const auto left_rows = static_cast<std::uint32_t>(left_of({}, 0, rows_).part);
       counts = counts && smaller(left_rows, rows_ - left_rows) >= settings_.min_samples_leaf;
     }
-    candidate.score = entropy ? cart_score<true>(terms, left_weight, weight_)
-                              : cart_score<false>(terms, left_weight, weight_);
+    const std::int32_t least = scale_.at_least(least_weight_);
+    candidate.score = entropy ? cart_score<true>(terms, left_weight, weight_, least)
+                              : cart_score<false>(terms, left_weight, weight_, least);
     if (counts && candidate.exists() && is_better(candidate, best_.candidate))
       best_ = {candidate, feature, left_weight};
   }
 
+  TUSSOCK_DEVICE std::uint32_t code_at(std::uint32_t at) const {
+    return static_cast<std::uint32_t>(samples_.codes[at]);
+  }
+
+  /// Each thread writes the codes of its own samples.
+  TUSSOCK_DEVICE void load_codes(std::uint32_t feature) {
+    for_each_in_block(block_, rows_, [&](std::uint32_t at) {
+      samples_.codes[at] = static_cast<std::int32_t>(codes_.at(samples_.rows[at], feature));
+    });
+    if (!codes_.features[feature].categorical) return;
+    replace_categories_by_levels(block_, samples_, settings_, key_, feature,
+                                 codes_.features[feature].has_missing);
+  }
+
   TUSSOCK_DEVICE void try_feature(std::uint32_t draw, std::uint32_t feature) {
     const FeatureBins bins = codes_.features[feature];
-    const auto code_at = [&](std::uint32_t at) { return static_cast<std::uint32_t>(samples_.codes[at]); };
-    const std::uint32_t lowest = reduce(kNone, Smaller(), [&](std::uint32_t at) {
-      samples_.codes[at] = static_cast<std::int32_t>(codes_.at(samples_.rows[at], feature));
-      return code_at(at);
-    });
+    const auto own_code = [&](std::uint32_t at) { return code_at(at); };
+    load_codes(feature);
+    const std::uint32_t lowest = reduce(kNone, Smaller(), own_code);
     const bool has_missing = bins.has_missing && lowest == 0;
     std::uint32_t first_bin = lowest;
-    std::uint32_t last_bin = reduce(0U, Larger(), code_at);
+    std::uint32_t last_bin = reduce(0U, Larger(), own_code);
     if (settings_.random_thresholds) {
       const auto present_code = [&](std::uint32_t at) {
         return has_missing && code_at(at) == 0 ? kNone : code_at(at);
@@ -207,7 +203,7 @@ class NodeSplitter {
   TUSSOCK_DEVICE Parting partition() {
     const std::uint32_t bin = best_.candidate.bin;
     const CodeRange left_codes{best_.candidate.missing == Missing::right ? 1U : 0U, bin};
-    const auto code_at = [&](std::uint32_t at) { return codes_.at(samples_.rows[at], best_.feature); };
+    load_codes(best_.feature);
     // Unsigned distances wrap on the wrong side, so the least of each is the nearest code on its side.
     std::uint32_t below = kNone;
     std::uint32_t above = kNone;
@@ -225,13 +221,13 @@ class NodeSplitter {
       placed_left += lefts.whole;
       if (at >= rows_) continue;
       const std::uint32_t place = goes_left ? lefts_so_far - 1 : left_rows + at - lefts_so_far;
-      samples_.codes[place] = same_bits<std::int32_t>(samples_.rows[at]);
+      samples_.category_means[place] = same_bits<float>(samples_.rows[at]);
       samples_.rounded_targets[place] = same_bits<std::int32_t>(samples_.labels[at]);
       samples_.rounded_weights[place] = same_bits<std::int32_t>(samples_.weights[at]);
     }
     block_.sync();
     for_each_in_block(block_, rows_, [&](std::uint32_t at) {
-      samples_.rows[at] = same_bits<std::uint32_t>(samples_.codes[at]);
+      samples_.rows[at] = same_bits<std::uint32_t>(samples_.category_means[at]);
       samples_.labels[at] = same_bits<float>(samples_.rounded_targets[at]);
       samples_.weights[at] = same_bits<float>(samples_.rounded_weights[at]);
     });
@@ -245,6 +241,7 @@ class NodeSplitter {
   const Codes& codes_;
   std::uint64_t key_;
   std::uint32_t rows_;
+  float least_weight_;
   SampleArrays samples_;
   NodeScale scale_;
   std::int32_t weight_ = 0;
@@ -263,7 +260,7 @@ struct SplitCartNodes {
   Span<CartSplit> splits;
 
   static constexpr std::size_t shared_bytes(std::uint32_t threads) {
-    return kScratchBytes + (threads + 1) * sizeof(std::int32_t);
+    return kScratchBytes + 2 * threads * sizeof(std::int32_t);
   }
 
   template <class Block>

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "kernels/partition.h"
-#include "kernels/scan.h"
 
 namespace tussock::cuda {
 
@@ -27,17 +26,30 @@ struct DecideSplits {
     const TreeRules& rules = growth.trees[tree].rules;
     const NodeState& parent = growth.nodes(tree)[id];
     const std::uint32_t first_child = block.atomic_add(growth.report(tree).nodes, 2U);
+    const std::uint32_t feature = parent.best.candidate.feature;
     const auto add_child = [&](std::uint32_t child, const Sums& sums, Draw side) {
-      growth.nodes(tree)[child] = {.sums = sums, .key = key_for(parent.key, side), .depth = parent.depth + 1};
-      growth.grown_nodes(tree)[child] = rules.leaf(sums);
+      const NodeLimits limits =
+          growth.feature_rules.size == 0
+              ? parent.limits
+              : rules.child_limits(parent.sums, parent.limits, parent.best, growth.feature_rules[feature],
+                                   side == Draw::left_child);
+      NodeState& node = add_node(growth, tree, child, sums, limits);
+      node.key = key_for(parent.key, side);
+      node.depth = parent.depth + 1;
       return rules.may_split(sums, parent.depth + 1);
     };
     const Sums left = parent.best.left;
     const Sums right = parent.sums - left;
     const bool left_goes_on = add_child(first_child, left, Draw::left_child);
     const bool right_goes_on = add_child(first_child + 1, right, Draw::right_child);
-    record_split(growth.grown_nodes(tree)[id], parent.best.candidate, left.hessian > right.hessian,
-                 parent.gain, first_child);
+    GrownNode& grown = growth.grown_nodes(tree)[id];
+    record_split(grown, parent.best.candidate, left.hessian > right.hessian, parent.gain, first_child);
+    if (growth.codes.features[feature].categorical) {
+      grown.categorical = true;
+      grown.bin = id;
+      growth.list_of(growth.first_output + tree, id)
+          .add_missing(grown, growth.codes.features[feature].has_missing);
+    }
     return (left_goes_on || right_goes_on) && !has_all_leaves(tree);
   }
 
@@ -46,11 +58,20 @@ struct DecideSplits {
     TreeState& state = growth.trees[tree];
     NodeState& node = growth.nodes(tree)[id];
     BestSplit best;
-    for (std::uint32_t slice = 0; node.result != kNone && slice < growth.sizes.slices; ++slice) {
-      best = Better()(best, growth.results.nth(node.result, growth.sizes.slices)[slice]);
+    std::uint32_t winner = 0;
+    const Span<BestSplit> results = node.result == kNone ? Span<BestSplit>() : growth.results_of(node.result);
+    for (std::uint32_t slice = 0; slice < results.size; ++slice) {
+      if (!is_better(results[slice].candidate, best.candidate)) continue;
+      best = results[slice];
+      winner = slice;
     }
     node.best = best;
-    if (best.candidate.exists()) node.gain = state.rules.accepted_gain(best.left, node.sums, node.rows);
+    if (winner >= growth.sizes.slices) {
+      growth.list_of(growth.first_output + tree, id) =
+          growth.result_lists.nth(node.result, growth.sizes.category_slices)[winner - growth.sizes.slices];
+    }
+    if (best.candidate.exists())
+      node.gain = state.rules.accepted_gain(best.left, node.sums, node.rows, node.limits);
     if (node.gain == 0 || (!growth.sizes.ordered && !split(block, tree, id))) return release(block, node);
     growth.frontier(tree)[block.atomic_add(state.frontier, 1U)] = id;
   }

@@ -1,9 +1,41 @@
 // The passes over rows that come before trees are grown.
 #pragma once
 
+#include "kernels/bucket_sum.h"
 #include "kernels/growth_state.h"
 
 namespace tussock::cuda {
+
+struct SumResiduals {
+  static constexpr const char* kName = "residuals";
+  GradientArrays arrays;
+  Span<std::int64_t> buckets;  ///< By output. All zero between rounds.
+
+  template <class Block>
+  TUSSOCK_DEVICE void operator()(Block& block) const {
+    const TreeShare share(block, arrays.outputs);
+    BucketSum sum(block);
+    for (std::uint32_t row = share.first_row; row < arrays.stride; row += share.step)
+      sum.add(root_residual(arrays, share.tree, row));
+    sum.flush(buckets.nth(share.tree, ExactSum::kBuckets));
+  }
+};
+
+struct ScaleResiduals {
+  static constexpr const char* kName = "residual scales";
+  Span<std::int64_t> buckets;
+  double total_weight;
+  Span<float> scales;
+
+  template <class Block>
+  TUSSOCK_DEVICE void operator()(Block& block) const {
+    for_each_in_grid(block, scales.size, [&](std::size_t output) {
+      const Span<std::int64_t> sum = buckets.nth(output, ExactSum::kBuckets);
+      scales[output] = residual_scale(ExactSum::value_of(sum.data), total_weight);
+      for (std::size_t bucket = 0; bucket < sum.size; ++bucket) sum[bucket] = 0;
+    });
+  }
+};
 
 /// Counts the round, clears its report, and computes g and h for every output.
 struct StartRound {

@@ -29,6 +29,8 @@ struct TreeState {
 
 struct NodeState {
   Sums sums;
+  NodeLimits limits;
+  ScanRules rules;
   std::uint64_t key = 0;
   std::uint32_t depth = 0;
   std::uint32_t begin = 0;  ///< Its rows are a range of the tree's row list for this depth.
@@ -75,8 +77,9 @@ struct GrowthSizes {
   std::uint32_t most_families = 0;  ///< In one step of a tree.
   std::uint32_t slots = 0;          ///< Bins in a histogram.
   std::uint32_t slices = 0;         ///< Blocks that share the scan of a histogram.
-  std::uint32_t chunk_rows = 0;     ///< For histograms.
-  bool ordered = false;             ///< max_leaves can bind.
+  std::uint32_t category_slices = 0;
+  std::uint32_t chunk_rows = 0;  ///< For histograms.
+  bool ordered = false;          ///< max_leaves can bind.
 };
 
 /// Arrays by tree hold the batch's trees, and arrays by output hold all of the round's.
@@ -93,6 +96,9 @@ struct Growth {
   Span<float> scores;        ///< By output.
   Span<TreeReport> reports;  ///< By output.
   Span<GrownNode> grown;     ///< By output.
+  Span<CategoryList> lists;  ///< By output and node, if there are categorical features.
+  Span<FeatureRule> feature_rules;
+  Span<std::uint32_t> categorical;
   Span<TreeState> trees;
   Span<std::int64_t> all_row_bins;
   Span<std::uint32_t> all_rows;
@@ -106,12 +112,54 @@ struct Growth {
   Span<std::int64_t> stored_histograms;
   Span<std::uint32_t> spare_histograms;
   Span<BestSplit> results;
+  Span<CategoryList> result_lists;
 
   /// A histogram has a plane of words for each of: G and H together, or apart if wide; and the row counts.
   TUSSOCK_INLINE std::uint32_t planes(bool wide) const {
     return (wide ? 2 : 1) + (settings.counts_rows() ? 1 : 0);
   }
   TUSSOCK_INLINE std::size_t histogram_words() const { return std::size_t{sizes.slots} * planes(true); }
+
+  TUSSOCK_DEVICE Sums read_bin(Span<std::int64_t> histogram, bool wide, std::uint32_t slot) const {
+    const auto word = [&](std::uint32_t plane) { return histogram.nth(plane, sizes.slots)[slot]; };
+    Sums sums = wide ? Sums{word(0), word(1)} : Bin<false, false>{{word(0)}}.sums();
+    if (settings.counts_rows()) sums.rows = word(planes(wide) - 1);
+    return sums;
+  }
+  TUSSOCK_DEVICE void write_bin(Span<std::int64_t> histogram, bool wide, std::uint32_t slot,
+                                const Sums& sums) const {
+    const auto word = [&](std::uint32_t plane) -> std::int64_t& {
+      return histogram.nth(plane, sizes.slots)[slot];
+    };
+    word(0) = wide ? sums.gradient : Bin<false, false>::from(sums).words[0];
+    if (wide) word(1) = sums.hessian;
+    if (settings.counts_rows()) word(planes(wide) - 1) = sums.rows;
+  }
+
+  /// The numeric slices, and then the categorical ones.
+  TUSSOCK_DEVICE Span<BestSplit> results_of(std::uint32_t result) const {
+    return results.nth(result, sizes.slices + sizes.category_slices);
+  }
+  TUSSOCK_DEVICE CategoryList& list_of(std::uint32_t output, std::uint32_t node) const {
+    return lists.nth(output, sizes.most_nodes)[node];
+  }
+  TUSSOCK_DEVICE bool goes_left(std::uint32_t output, const GrownNode& split, std::uint32_t row) const {
+    const std::uint32_t code = codes.at(row, split.feature);
+    return split.categorical ? !list_of(output, split.bin).contains(code)
+                             : split.left_codes(codes.features[split.feature].has_missing).contains(code);
+  }
+
+  TUSSOCK_DEVICE bool tree_uses(const TreeState& tree, std::uint32_t feature) const {
+    return codes.features[feature].bins > 1 &&
+           settings.features.rank_in_tree(tree.key, feature) < settings.features.per_tree;
+  }
+  /// For a feature that the tree uses.
+  TUSSOCK_DEVICE bool node_scores(const TreeState& tree, const NodeState& node, std::uint32_t feature) const {
+    const FeatureSampling& sampling = settings.features;
+    return (feature_rules.size == 0 || node.limits.allows(feature, feature_rules[feature])) &&
+           (!sampling.varies_within_tree() ||
+            sampling.node_sees(tree.key, node.depth, node.key, sampling.rank_in_tree(tree.key, feature)));
+  }
 
   TUSSOCK_DEVICE TreeReport& report(std::uint32_t tree) const { return reports[first_output + tree]; }
   TUSSOCK_DEVICE Span<GrownNode> grown_nodes(std::uint32_t tree) const {
@@ -144,6 +192,14 @@ struct Growth {
     return node.depth + 1 < settings.max_depth;
   }
 };
+
+/// Makes the node a leaf with these sums.
+TUSSOCK_DEVICE NodeState& add_node(const Growth& growth, std::uint32_t tree, std::uint32_t id,
+                                   const Sums& sums, const NodeLimits& limits) {
+  const TreeRules& rules = growth.trees[tree].rules;
+  growth.grown_nodes(tree)[id] = rules.leaf(sums, limits);
+  return growth.nodes(tree)[id] = {.sums = sums, .limits = limits, .rules = rules.scan(sums, limits)};
+}
 
 /// Appends a node's rows to a list of chunks.
 template <class Block>

@@ -32,11 +32,9 @@ struct BuildHistograms {
   Span<Tile> wide_tiles;
 
   /// What to add to a feature's code for its slot in the tile.
-  TUSSOCK_DEVICE std::uint32_t slot_base(std::uint64_t tree_key, std::uint32_t feature,
+  TUSSOCK_DEVICE std::uint32_t slot_base(const TreeState& tree, std::uint32_t feature,
                                          const Tile& tile) const {
-    const FeatureSampling& sampling = growth.settings.features;
-    const bool is_used = feature < sampling.all && growth.codes.features[feature].bins > 1 &&
-                         sampling.rank_in_tree(tree_key, feature) < sampling.per_tree;
+    const bool is_used = feature < growth.codes.features.size && growth.tree_uses(tree, feature);
     return is_used ? growth.codes.features[feature].first_slot - tile.first_slot : kOutsideEveryTile;
   }
 
@@ -67,7 +65,7 @@ struct BuildHistograms {
     TUSSOCK_UNROLL
     for (std::uint32_t place = 0; place < kCodesPerWord; ++place) {
       const std::uint32_t feature = place < codes.per_word() ? word * codes.per_word() + place : kNone;
-      bases[place] = slot_base(growth.trees[tree].key, feature, tile);
+      bases[place] = slot_base(growth.trees[tree], feature, tile);
     }
     const Span<std::int64_t> row_bins = growth.row_bins(tree);
     const auto count = static_cast<std::uint32_t>(rows.size);

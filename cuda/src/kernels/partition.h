@@ -22,21 +22,20 @@ struct PartitionRows {
 
   /// `from` is at most kRowsPerLane rows for each lane, and `to` is the whole node's range.
   template <class Block>
-  TUSSOCK_DEVICE void deal(Block& block, Span<std::uint32_t> from, Span<std::uint32_t> to,
-                           const GrownNode& split, Family& family) const {
-    const CodeRange left_codes = split.left_codes(growth.codes.features[split.feature].has_missing);
+  TUSSOCK_DEVICE void deal(Block& block, std::uint32_t output, Span<std::uint32_t> from,
+                           Span<std::uint32_t> to, const GrownNode split, Family& family) const {
     const std::uint32_t lane = lane_of(block);
     std::uint32_t rows[kRowsPerLane];
     std::uint32_t lefts[kRowsPerLane];
     TUSSOCK_UNROLL
     for (std::uint32_t at = 0; at < kRowsPerLane; ++at) {
       rows[at] = from[smaller<std::size_t>(at * kWarp + lane, from.size - 1)];
-      lefts[at] = growth.codes.at(rows[at], split.feature);
+      lefts[at] = growth.goes_left(output, split, rows[at]) ? 1 : 0;
     }
     std::uint32_t left_count = 0;
     TUSSOCK_UNROLL
     for (std::uint32_t at = 0; at < kRowsPerLane; ++at) {
-      lefts[at] = block.ballot(at * kWarp + lane < from.size && left_codes.contains(lefts[at]));
+      lefts[at] = block.ballot(at * kWarp + lane < from.size && lefts[at] != 0);
       left_count += count_bits(lefts[at]);
     }
     std::uint64_t before = 0;
@@ -68,7 +67,7 @@ struct PartitionRows {
       const NodeState& node = growth.nodes(tree)[family.parent];
       for (std::uint32_t first = block.thread() / kWarp * kRowsPerWarp; first < chunk.rows;
            first += block.threads() * kRowsPerLane) {
-        deal(block,
+        deal(block, growth.first_output + tree,
              growth.rows(tree, node.depth)
                  .part(chunk.begin + first, smaller(chunk.rows - first, +kRowsPerWarp)),
              growth.rows(tree, node.depth + 1).part(node.begin, node.rows),

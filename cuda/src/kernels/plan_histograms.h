@@ -53,12 +53,11 @@ struct PlantRoots {
       state.frontier = 0;
       state.families = 0;
       state.examined = 1;
-      NodeState root{.sums = state.root,
-                     .key = key_for(state.key, Draw::root),
-                     .rows = static_cast<std::uint32_t>(state.root.rows)};
-      if (!growth.settings.counts_rows()) root.sums.rows = 0;
-      growth.nodes(tree)[0] = root;
-      growth.grown_nodes(tree)[0] = state.rules.leaf(root.sums);
+      Sums sums = state.root;
+      if (!growth.settings.counts_rows()) sums.rows = 0;
+      NodeState& root = add_node(growth, tree, 0, sums, state.rules.root_limits());
+      root.key = key_for(state.key, Draw::root);
+      root.rows = static_cast<std::uint32_t>(state.root.rows);
       growth.report(tree).nodes = 1;
       if (growth.may_split(tree, root)) add_job(block, growth, {tree, 0, kNone});
     });

@@ -26,6 +26,7 @@ struct PredictRows {
   Span<std::size_t> set_starts;  ///< In `categories`, with the end of the last set.
   Span<std::uint32_t> categories;
   MatrixView features;
+  Span<float> base_margins;
   Span<float> predictions;
 
   TUSSOCK_DEVICE bool sends_left(const TreeExtent& tree, const Node& node, float value) const {
@@ -41,7 +42,8 @@ struct PredictRows {
     const std::size_t outputs = base_scores.size;
     for_each_in_grid(block, features.rows, [&](std::size_t row) {
       const Span<float> sums = predictions.nth(row, linked_outputs(link, outputs));
-      for (std::size_t k = 0; k < outputs; ++k) sums[k] = base_scores[k];
+      for (std::size_t k = 0; k < outputs; ++k)
+        sums[k] = base_margins.size == 0 ? base_scores[k] : base_margins[row * outputs + k];
       for (std::size_t number = 0; number < trees.size; ++number) {
         const TreeExtent tree = trees[number];
         Node node = nodes[tree.first_node];

@@ -6,12 +6,6 @@
 
 namespace tussock::cuda {
 
-struct Better {
-  TUSSOCK_DEVICE BestSplit operator()(const BestSplit& a, const BestSplit& b) const {
-    return is_better(b.candidate, a.candidate) ? b : a;
-  }
-};
-
 /// One of the two siblings in a scan.
 template <bool Wide>
 class SiblingScan {
@@ -25,12 +19,13 @@ class SiblingScan {
     best_ = {};
   }
 
-  TUSSOCK_DEVICE void start_feature(std::uint32_t feature, std::uint32_t rank, std::uint32_t bins) {
+  TUSSOCK_DEVICE void start_feature(std::uint32_t feature) {
     missing_ = {};
     first_bin_ = 0;
     tried_bins_ = 0;
-    if (node_ == nullptr || node_->result == kNone ||
-        !growth_.settings.features.node_sees(tree_.key, node_->depth, node_->key, rank)) {
+    const std::uint32_t bins = growth_.codes.features[feature].bins;
+    if (node_ == nullptr || node_->result == kNone || growth_.codes.features[feature].categorical ||
+        !growth_.node_scores(tree_, *node_, feature)) {
       return;
     }
     tried_bins_ = growth_.settings.random_thresholds ? 1 : bins;
@@ -41,19 +36,18 @@ class SiblingScan {
 
   TUSSOCK_DEVICE void offer(std::uint32_t feature, std::uint32_t bin, const BinType& running) {
     if (bin - first_bin_ >= tried_bins_) return;
-    const ScanRules& rules = tree_.rules.scan();
-    if (rules.general) {
-      offer_bin<true, BinType>(best_, feature, bin, running.sums(), missing_.sums(), node_->sums, rules);
-    } else {
-      offer_bin<false, BinType>(best_, feature, bin, running.sums(), missing_.sums(), node_->sums, rules);
-    }
+    const int direction = growth_.settings.monotone ? growth_.feature_rules[feature].direction : 0;
+    offer_bin<BinType>(best_, {feature, bin, direction}, running.sums(), missing_.sums(), node_->sums,
+                       node_->rules);
   }
 
   template <class Block>
   TUSSOCK_DEVICE void publish(Block& block, std::uint32_t slice) const {
     if (node_ == nullptr || node_->result == kNone) return;
-    const BestSplit best = reduce_block(block, best_, Better());
-    if (block.thread() == 0) growth_.results.nth(node_->result, growth_.sizes.slices)[slice] = best;
+    const BestSplit best = reduce_block(block, best_, [](const BestSplit& a, const BestSplit& b) {
+      return is_better(b.candidate, a.candidate) ? b : a;
+    });
+    if (block.thread() == 0) growth_.results_of(node_->result)[slice] = best;
   }
 
  private:
@@ -131,15 +125,12 @@ struct ScanHistograms {
     const Span<BestSplit> bests = block.template shared<BestSplit>(kScratchBytes, 2 * block.threads());
     SiblingScan<Wide> built(growth, tree, built_node, bests[block.thread()]);
     SiblingScan<Wide> derived(growth, tree, derived_node, bests[block.threads() + block.thread()]);
-    const FeatureSampling& sampling = growth.settings.features;
     const std::uint32_t warps = block.threads() / kWarp;
-    for (std::uint32_t feature = slice * warps + block.thread() / kWarp; feature < sampling.all;
-         feature += growth.sizes.slices * warps) {
-      const std::uint32_t rank = sampling.rank_in_tree(tree.key, feature);
-      const std::uint32_t bins = growth.codes.features[feature].bins;
-      if (bins < 2 || rank >= sampling.per_tree) continue;
-      built.start_feature(feature, rank, bins);
-      derived.start_feature(feature, rank, bins);
+    for (std::uint32_t feature = slice * warps + block.thread() / kWarp;
+         feature < growth.settings.features.all; feature += growth.sizes.slices * warps) {
+      if (!growth.tree_uses(tree, feature)) continue;
+      built.start_feature(feature);
+      derived.start_feature(feature);
       scan_feature(block, feature, histograms, built, derived);
     }
     built.publish(block, slice);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/metric_terms.h"
+#include "kernels/bucket_sum.h"
 #include "kernels/growth_state.h"
-#include "predict/walk.h"
 
 namespace tussock::cuda {
 
@@ -19,10 +19,8 @@ struct UpdateScores {
     const Span<float> scores = growth.scores.nth(growth.first_output + share.tree, growth.sizes.rows);
     for (std::uint32_t row = share.first_row; row < growth.sizes.rows; row += share.step) {
       const GrownNode* node = &nodes[0];
-      while (node->left != 0) {
-        const CodeRange left_codes = node->left_codes(growth.codes.features[node->feature].has_missing);
-        node = &nodes[node->left + (left_codes.contains(growth.codes.at(row, node->feature)) ? 0 : 1)];
-      }
+      while (node->left != 0)
+        node = &nodes[node->left + (growth.goes_left(growth.first_output + share.tree, *node, row) ? 0 : 1)];
       scores[row] += node->value;
     }
   }
@@ -39,55 +37,37 @@ struct ValidationSet {
 
 struct Validate {
   static constexpr const char* kName = "validation";
-  static constexpr std::size_t kSharedBytes = ExactSum::kBuckets * sizeof(std::int64_t);
   Growth growth;
   ValidationSet set;
-  MetricTerm metric;
+  RowMetric metric;
 
-  TUSSOCK_DEVICE float leaf_value(Span<GrownNode> nodes, std::size_t row) const {
+  TUSSOCK_DEVICE bool sends_left(std::uint32_t output, const GrownNode& split, float value) const {
+    if (is_missing(value)) return split.missing_left;
+    const FeatureBins bins = growth.codes.features[split.feature];
+    if (!split.categorical) return value < growth.codes.thresholds[bins.first_threshold + split.bin];
+    const std::uint32_t code = growth.codes.code_of(split.feature, value);
+    const bool is_category = value == static_cast<float>(code - (bins.has_missing ? 1 : 0));
+    return !is_category || !growth.list_of(output, split.bin).contains(code);
+  }
+
+  TUSSOCK_DEVICE float leaf_value(std::uint32_t output, std::size_t row) const {
+    const Span<GrownNode> nodes = growth.grown.nth(output, growth.sizes.most_nodes);
     const GrownNode* node = &nodes[0];
-    while (node->left != 0) {
-      const Node split{
-          .tagged_index = node->missing_left ? Node::kMissingLeft : 0,
-          .value = growth.codes.thresholds[growth.codes.features[node->feature].first_threshold + node->bin]};
-      node = &nodes[node->left + (goes_left(split, set.features(row, node->feature)) ? 0 : 1)];
-    }
+    while (node->left != 0)
+      node = &nodes[node->left + (sends_left(output, *node, set.features(row, node->feature)) ? 0 : 1)];
     return node->value;
   }
 
   template <class Block>
   TUSSOCK_DEVICE void operator()(Block& block) const {
-    const Span<std::uint32_t> halves = block.template shared<std::uint32_t>(0, 2 * ExactSum::kBuckets);
-    for_each_in_block(block, halves.size, [&](std::uint32_t at) { halves[at] = 0; });
-    block.sync();
     const std::size_t rows = set.features.rows;
-    const auto outputs = static_cast<int>(growth.reports.size);
+    BucketSum sum(block);
     for_each_in_grid(block, rows, [&](std::size_t row) {
-      for (int k = 0; k < outputs; ++k) {
-        set.scores[k * rows + row] += leaf_value(growth.grown.nth(k, growth.sizes.most_nodes), row);
-      }
-      const double term = metric_term(metric, &set.scores[row], rows, outputs, set.labels[row]);
-      const ExactSum::Term part = ExactSum::split(set.weights.size == 0 ? term : term * set.weights[row]);
-      add_in_halves(block, halves[2 * part.bucket], halves[2 * part.bucket + 1], part.amount);
+      for (int k = 0; k < metric.outputs; ++k) set.scores[k * rows + row] += leaf_value(k, row);
+      const double term = metric.term(&set.scores[row], rows, set.labels.nth(row, metric.targets).data);
+      sum.add(set.weights.size == 0 ? term : term * set.weights[row]);
     });
-    block.sync();
-    for_each_in_block(block, ExactSum::kBuckets, [&](std::uint32_t bucket) {
-      const std::int64_t amount = join_halves(halves[2 * bucket], halves[2 * bucket + 1]);
-      if (amount != 0) block.atomic_add(set.buckets[bucket], amount);
-    });
-  }
-};
-
-/// Gives each output's scores their starting value.
-struct FillScores {
-  static constexpr const char* kName = "base scores";
-  Span<float> base_scores;
-  Span<float> scores;
-
-  template <class Block>
-  TUSSOCK_DEVICE void operator()(Block& block) const {
-    const std::size_t rows = scores.size / base_scores.size;
-    for_each_in_grid(block, scores.size, [&](std::size_t at) { scores[at] = base_scores[at / rows]; });
+    sum.flush(set.buckets);
   }
 };
 

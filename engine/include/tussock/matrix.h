@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,27 @@ struct Elements {
   }
 };
 
+/// Where the values of a sparse matrix belong. See tussock/sparse.h.
+struct SparseEntries {
+  const std::int64_t* row_starts = nullptr;
+  const std::int32_t* columns = nullptr;
+  /// What the other cells hold. Training sets it from Params::absent, and prediction from the model.
+  float absent = 0;
+
+  std::span<const std::int32_t> columns_of(std::size_t row) const {
+    return {columns + row_starts[row], columns + row_starts[row + 1]};
+  }
+
+  /// The entry's position, or -1.
+  constexpr std::int64_t find(std::size_t row, std::size_t column) const {
+    const auto wanted = static_cast<std::int32_t>(column);
+    std::int64_t first = row_starts[row];
+    std::int64_t count = row_starts[row + 1] - first;
+    for (; count > 1; count -= count / 2) first += columns[first + count / 2] <= wanted ? count / 2 : 0;
+    return count == 1 && columns[first] == wanted ? first : -1;
+  }
+};
+
 /// A borrowed matrix of samples by features. NaN is a missing value. Strides count elements.
 struct MatrixView {
   Elements data = {};
@@ -35,13 +57,24 @@ struct MatrixView {
   std::size_t columns = 0;
   std::size_t row_stride = columns;
   std::size_t column_stride = 1;
+  SparseEntries sparse = {};
+
+  constexpr bool is_sparse() const { return sparse.row_starts != nullptr; }
+  /// The values that are stored.
+  std::size_t entry_count() const {
+    return is_sparse() ? sparse.row_starts[rows] - sparse.row_starts[0] : rows * columns;
+  }
 
   constexpr float operator()(std::size_t row, std::size_t column) const {
-    return data[row * row_stride + column * column_stride];
+    if (!is_sparse()) return data[row * row_stride + column * column_stride];
+    const std::int64_t place = sparse.find(row, column);
+    return place < 0 ? sparse.absent : data[place];
   }
   MatrixView slice(std::size_t first_row, std::size_t count) const {
-    return {data + first_row * row_stride, count, columns, row_stride, column_stride};
+    if (!is_sparse()) return {data + first_row * row_stride, count, columns, row_stride, column_stride};
+    return {data, count, columns, 0, 0, {sparse.row_starts + first_row, sparse.columns, sparse.absent}};
   }
+  /// For a dense matrix.
   MatrixView slice_columns(std::size_t first_column, std::size_t count) const {
     return {data + first_column * column_stride, rows, count, row_stride, column_stride};
   }

@@ -19,6 +19,10 @@ struct PredictOptions {
   int threads = 0;  ///< 0 uses every CPU that the process may.
   const Backend* backend = nullptr;
   std::size_t ensemble = 0;
+  /// Gives each output's sum before the logistic, softmax or exponential link.
+  bool margins = false;
+  /// As Dataset::base_margins.
+  std::span<const float> base_margins = {};
 };
 
 enum class ModelFormat { json, binary };
@@ -42,13 +46,19 @@ class Model {
   Matrix predict(MatrixView features, const PredictOptions& options = {}) const;
 
   /// The number of values in a row's prediction.
-  std::size_t prediction_width() const;
+  std::size_t prediction_width(const PredictOptions& options = {}) const;
   /// As predict(), row after row into `predictions`, which has features.rows * prediction_width() values.
   void predict_into(MatrixView features, std::span<float> predictions,
                     const PredictOptions& options = {}) const;
   /// As predict() for one row, on the calling thread. Unless a size is wrong, it neither allocates nor locks.
   void predict_row(std::span<const float> features, std::span<float> prediction,
                    std::size_t ensemble = 0) const;
+
+  /// For each row, the position in Tree::nodes of its leaf in each tree. It runs on the CPU.
+  std::vector<std::uint32_t> leaves(MatrixView features, const PredictOptions& options = {}) const;
+
+  /// The model with only the rounds from `begin` up to `end`, counted from 0; for a forest, those trees.
+  Model rounds(std::size_t begin, std::size_t end) const;
 
   /// Equal models give equal bytes.
   std::string serialize(ModelFormat format) const;

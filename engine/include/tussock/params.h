@@ -11,13 +11,47 @@
 namespace tussock {
 
 enum class Learner { boost, forest };
-enum class Objective { automatic, squared_error, logistic, softmax };
+enum class Objective {
+  automatic,
+  logistic,
+  softmax,
+  squared_error,
+  absolute_error,
+  pseudo_huber,
+  quantile,
+  poisson,
+  gamma,
+  tweedie,
+  rank_ndcg,
+  rank_map,
+  rank_pairwise,
+};
 enum class GrowPolicy { depthwise, leafwise };
-enum class Metric { automatic, rmse, mae, log_loss, error };
+enum class Metric {
+  automatic,
+  rmse,
+  mae,
+  pseudo_huber,
+  quantile,
+  poisson,
+  gamma_deviance,
+  tweedie,
+  log_loss,
+  error,
+  auc,
+  auc_pr,
+  ndcg,
+  map
+};
 enum class Splitter { best, random };
 enum class Criterion { automatic, gini, entropy, squared_error };
 enum class Bootstrap { on, off, balanced };
 enum class Voting { soft, hard };
+enum class Absent { zero, missing };
+
+/// The labels are numbers, however few distinct ones there are.
+constexpr bool is_for_amounts(Objective objective) { return objective >= Objective::squared_error; }
+constexpr bool is_ranking(Objective objective) { return objective >= Objective::rank_ndcg; }
 
 /// Training parameters, under XGBoost's and scikit-learn's names. parameter_table() describes each one.
 struct Params {
@@ -44,13 +78,25 @@ struct Params {
   double scale_pos_weight = 1;
   std::string class_weight = {};
   Metric eval_metric = Metric::automatic;
+  int eval_at = 0;  ///< The 10 of "ndcg@10"; 0 is every row.
   int early_stopping_rounds = 0;
+  double validation_fraction = 0.1;
+  double huber_slope = 1;
+  std::string quantile_alpha = "0.5";
+  double tweedie_variance_power = 1.5;
+  int lambdarank_num_pair_per_sample = 32;
+  std::string monotone_constraints = {};
+  std::string interaction_constraints = {};
+  int max_cat_to_onehot = 4;
+  int max_cat_threshold = 64;
+  Absent absent = Absent::zero;
   Criterion criterion = Criterion::automatic;
   std::string max_features = "auto";
   Bootstrap bootstrap = Bootstrap::on;
   double max_samples = 1;
   int min_samples_split = 2;
   double min_impurity_decrease = 0;
+  double min_weight_fraction_leaf = 0;
   Voting voting = Voting::soft;
   std::int64_t seed = 42;
   int threads = 0;
@@ -81,6 +127,9 @@ using ParameterList = std::vector<std::pair<std::string, std::string>>;
 /// The parameters that shape a model, as text that set_parameter() accepts. Leaves out threads, device
 /// and the other learner's.
 ParameterList list_parameters(const Params& params);
+
+/// As eval_metric spells it.
+std::string metric_name(Metric metric, int eval_at = 0);
 
 /// The candidate that is fewest edits from `word`, for "did you mean" messages.
 std::string nearest_word(std::string_view word, std::span<const std::string> candidates);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <limits>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "tussock/matrix.h"
 #include "tussock/params.h"
 
 namespace tussock {
@@ -22,9 +24,17 @@ struct Schema {
   std::string label = {};
   /// Empty for regression. Otherwise labels and predictions are positions in this list.
   std::vector<std::string> classes = {};
+  /// What an entry that a sparse matrix leaves out stands for. Training sets it from Params::absent.
+  Absent absent = Absent::zero;
 
   bool operator==(const Schema&) const = default;
 };
+
+/// The features, with the value of their absent entries set as the schema says.
+inline MatrixView with_absent_rule(MatrixView features, const Schema& schema) {
+  features.sparse.absent = schema.absent == Absent::zero ? 0 : std::numeric_limits<float>::quiet_NaN();
+  return features;
+}
 
 /// Decides what numeric labels mean. For classes it returns their names, in numeric order, and replaces
 /// each label by its position; for regression it returns nothing and leaves the labels alone.

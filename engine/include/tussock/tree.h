@@ -41,7 +41,7 @@ struct Tree {
 };
 
 /// How summed leaves become a prediction.
-enum class Link { identity, logistic, softmax, average };
+enum class Link { identity, logistic, softmax, average, exponential };
 
 /// Output k of a row is link(base_scores[k] + its leaves), summed in float32 in the order of `trees`.
 struct Ensemble {
@@ -52,6 +52,11 @@ struct Ensemble {
   ParameterList parameters = {};
 
   std::size_t outputs() const { return base_scores.size(); }
+  /// Empty if there is none of that name.
+  std::string_view parameter(std::string_view key) const;
+  /// A forest's round is one tree.
+  std::size_t trees_per_round() const;
+  std::size_t rounds() const { return trees.size() / trees_per_round(); }
 };
 
 }  // namespace tussock

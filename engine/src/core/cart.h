@@ -34,6 +34,7 @@ struct CartNode {
   std::uint32_t begin;
   std::uint32_t rows;
   std::uint64_t key;
+  float least_weight;  ///< Of a child.
 };
 
 /// If left_rows is not 0 the node can split, and its samples have been stably partitioned.
@@ -55,6 +56,13 @@ struct NodeScale {
     const float steps = value * float_power_of_two(weight_exponent);
     const auto whole = static_cast<std::int32_t>(steps);
     return larger(1, whole + (steps - static_cast<float>(whole) >= 0.5F ? 1 : 0));
+  }
+
+  /// The fewest steps that reach a weight, and at least 1.
+  TUSSOCK_INLINE std::int32_t at_least(float value) const {
+    const float steps = smaller(value * float_power_of_two(weight_exponent), 0x1p30F);
+    const auto whole = static_cast<std::int32_t>(steps);
+    return larger(1, whole + (static_cast<float>(whole) < steps ? 1 : 0));
   }
 
   /// Call once the rounded weights have been summed.
@@ -98,11 +106,12 @@ TUSSOCK_INLINE float channel_term(std::int32_t left, std::int32_t total, std::in
 
 /// The Candidate::score from the channels' terms, summed in order of class.
 template <bool Entropy>
-TUSSOCK_INLINE std::int32_t cart_score(float terms, std::int32_t left_weight, std::int32_t total_weight) {
+TUSSOCK_INLINE std::int32_t cart_score(float terms, std::int32_t left_weight, std::int32_t total_weight,
+                                       std::int32_t least_weight) {
   const std::int32_t right_weight = total_weight - left_weight;
   const float score = Entropy ? (terms > 0 ? terms : 0.0F)
                               : terms / (static_cast<float>(left_weight) * static_cast<float>(right_weight));
-  return smaller(left_weight, right_weight) > 0 ? same_bits<std::int32_t>(score) : kNoScore;
+  return smaller(left_weight, right_weight) >= least_weight ? same_bits<std::int32_t>(score) : kNoScore;
 }
 
 /// Entropy is in bits.
@@ -147,6 +156,38 @@ TUSSOCK_INLINE std::uint32_t random_bin_between(std::uint64_t node_key, std::uin
                                                 std::uint32_t lowest, std::uint32_t highest) {
   return lowest < highest ? lowest + random_bin(node_key, feature, highest - lowest) : 0;
 }
+
+/// A node turns a categorical feature into an ordered one with this many bins, of which 0 is for missing
+/// values. Categories are placed by their mean target, which finds the best division in regression and for
+/// two classes (Breiman et al. 1984). With more classes the target is whether a row has the class of one
+/// chosen at random.
+constexpr std::uint32_t kCategoryLevels = 256;
+
+TUSSOCK_INLINE std::uint32_t sample_with_target_class(std::uint64_t node_key, std::uint32_t feature,
+                                                      std::uint32_t rows) {
+  return random_below(key_for(node_key, Draw::levels), feature, rows);
+}
+
+TUSSOCK_INLINE float category_mean(std::int32_t target, std::int32_t weight) {
+  return static_cast<float>(target) / static_cast<float>(weight);
+}
+
+struct CategoryOrder {
+  float lowest_mean;
+  float highest_mean;
+  bool random;
+  std::uint64_t node_key;
+  std::uint32_t feature;
+
+  /// If the means do not differ the order is random, since an unpruned tree must still go on.
+  TUSSOCK_INLINE std::uint32_t level(float mean, std::uint32_t code) const {
+    const std::uint64_t key = derive_key(key_for(node_key, Draw::levels), feature);
+    if (random || lowest_mean == highest_mean)
+      return 1 + random_rank(key, code % (kCategoryLevels - 1), kCategoryLevels - 1);
+    return 1 + static_cast<std::uint32_t>((mean - lowest_mean) / (highest_mean - lowest_mean) *
+                                          (kCategoryLevels - 2));
+  }
+};
 
 /// What is known of the best candidate once the node's rows have been sent left and right by it.
 struct Parting {

@@ -1,6 +1,8 @@
 // Our own exp and log: the C library's and CUDA's differ from each other in the last bit.
 #pragma once
 
+#include <cmath>
+
 #include "core/portable.h"
 
 namespace tussock {
@@ -9,6 +11,9 @@ TUSSOCK_INLINE float magnitude(float value) {
   return same_bits<float>(same_bits<std::uint32_t>(value) & 0x7fffffffU);
 }
 TUSSOCK_INLINE double magnitude(double value) { return value < 0 ? -value : value; }
+
+/// IEEE 754 fixes its result.
+TUSSOCK_INLINE float square_root(float value) { return sqrtf(value); }
 
 /// For exponents from -126 to 127.
 TUSSOCK_INLINE float float_power_of_two(int exponent) { return same_bits<float>((exponent + 127) << 23); }

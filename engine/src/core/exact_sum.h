@@ -37,7 +37,9 @@ struct ExactSum {
     for (int bucket = 0; bucket < kBuckets; ++bucket) buckets[bucket] += other.buckets[bucket];
   }
 
-  double value() const {
+  double value() const { return value_of(buckets); }
+
+  static TUSSOCK_INLINE double value_of(const std::int64_t* buckets) {
     double total = 0;
     for (int bucket = 1; bucket < kBuckets; ++bucket) {
       total += static_cast<double>(buckets[bucket]) * power_of_two(kDroppedBits - 52) *

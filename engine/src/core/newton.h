@@ -7,32 +7,30 @@
 
 namespace tussock {
 
-/// Regularisation, in the units of the sums that it is used with.
+/// Regularisation and the range of weights, in the units of the sums that it is used with.
 template <class Real>
-struct Penalties {
+struct WeightTerms {
   Real lambda;
   Real alpha;
-  Real largest_weight;
+  Real lowest;
+  Real highest;
+  Real current = 0;  ///< The weight of the node being split.
 };
 
-/// |G| after the L1 penalty has shrunk it.
+/// w = -G / (H + lambda), the best value for a leaf, with G shrunk by the L1 penalty and w kept in its range.
 template <class Real>
-TUSSOCK_INLINE Real shrunk_gradient(Real gradient, const Penalties<Real>& penalties) {
-  return larger(magnitude(gradient) - penalties.alpha, Real{0});
+TUSSOCK_INLINE Real leaf_weight(Real gradient, Real hessian, const WeightTerms<Real>& terms) {
+  const Real shrunk = gradient - smaller(larger(gradient, -terms.alpha), terms.alpha);
+  return smaller(larger((0 - shrunk) / (hessian + terms.lambda), terms.lowest), terms.highest);
 }
 
-/// |w|, where w = -G / (H + lambda) is the best value for a leaf.
+/// Twice the loss that is removed by changing a leaf's weight. From 0 to an unshrunk w it is G^2 / (H +
+/// lambda).
 template <class Real>
-TUSSOCK_INLINE Real weight_size(Real gradient, Real hessian, const Penalties<Real>& penalties) {
-  return smaller(shrunk_gradient(gradient, penalties) / (hessian + penalties.lambda),
-                 penalties.largest_weight);
-}
-
-/// Twice the loss that a leaf removes: G^2 / (H + lambda) when nothing is shrunk or clipped.
-template <class Real>
-TUSSOCK_INLINE Real leaf_score(Real gradient, Real hessian, const Penalties<Real>& penalties) {
-  const Real weight = weight_size(gradient, hessian, penalties);
-  return weight * (2 * shrunk_gradient(gradient, penalties) - (hessian + penalties.lambda) * weight);
+TUSSOCK_INLINE Real improvement(Real gradient, Real hessian, const WeightTerms<Real>& terms, Real from,
+                                Real to) {
+  return (from - to) * (2 * gradient + (hessian + terms.lambda) * (from + to)) +
+         2 * terms.alpha * (magnitude(from) - magnitude(to));
 }
 
 /// Orders a node's splits as their gain does, but does not cancel in float when the node's mean is large.
@@ -48,36 +46,47 @@ TUSSOCK_INLINE Real contrast_score(Real left_gradient, Real left_hessian, Real r
   return contrast * (contrast / (a * b));
 }
 
-/// What scoring a candidate needs: penalties in steps, and limits in the units of the bins.
+/// What scoring a node's candidates needs: terms in steps, and limits in the units of the bins.
 struct ScanRules {
-  Penalties<double> exact_penalties;
-  Penalties<float> float_penalties;
+  WeightTerms<double> exact_terms;
+  WeightTerms<float> float_terms;
   std::int64_t least_hessian;
   std::int64_t least_rows;
-  bool general;  ///< Weights are shrunk or clipped, so contrast_score() does not apply.
+  bool general;  ///< Weights are shrunk or confined, so contrast_score() does not apply.
 
-  TUSSOCK_INLINE const Penalties<double>& penalties_for(double /*sum*/) const { return exact_penalties; }
-  TUSSOCK_INLINE const Penalties<float>& penalties_for(float /*sum*/) const { return float_penalties; }
+  TUSSOCK_INLINE const WeightTerms<double>& terms_for(double /*sum*/) const { return exact_terms; }
+  TUSSOCK_INLINE const WeightTerms<float>& terms_for(float /*sum*/) const { return float_terms; }
 };
 
-/// The Candidate::score of sending `left` of a node's `total` left; kNoScore if a child would be too small.
+/// The Candidate::score of sending `left` of a node's `total` left; kNoScore if a child would be too small,
+/// or the weights would run against the feature's monotone `direction`.
 template <bool General, class BinType>
 TUSSOCK_INLINE typename BinType::Integer split_score(const BinType& left, const BinType& total,
-                                                     const ScanRules& rules) {
+                                                     const ScanRules& rules, int direction) {
   using Integer = typename BinType::Integer;
+  using Real = typename BinType::Real;
   const Integer right_hessian = total.hessian() - left.hessian();
   bool allowed = smaller(left.hessian(), right_hessian) >= static_cast<Integer>(rules.least_hessian);
   if constexpr (BinType::kCounted) {
     allowed &=
         smaller<Integer>(left.rows(), total.rows() - left.rows()) >= static_cast<Integer>(rules.least_rows);
   }
-  const auto gl = BinType::in_steps(left.gradient());
-  const auto hl = BinType::in_steps(left.hessian());
-  const auto gr = BinType::in_steps(total.gradient() - left.gradient());
-  const auto hr = BinType::in_steps(right_hessian);
-  const auto& penalties = rules.penalties_for(gl);
-  const auto score = General ? leaf_score(gl, hl, penalties) + leaf_score(gr, hr, penalties)
-                             : contrast_score(gl, hl, gr, hr, penalties.lambda);
+  const Real gl = BinType::in_steps(left.gradient());
+  const Real hl = BinType::in_steps(left.hessian());
+  const Real gr = BinType::in_steps(total.gradient() - left.gradient());
+  const Real hr = BinType::in_steps(right_hessian);
+  const WeightTerms<Real>& terms = rules.terms_for(gl);
+  Real score = 0;
+  if constexpr (General) {
+    // Measured from the node's own weight, the score does not cancel, and is never below 0 but for rounding.
+    const Real wl = leaf_weight(gl, hl, terms);
+    const Real wr = leaf_weight(gr, hr, terms);
+    allowed &= static_cast<Real>(direction) * (wr - wl) >= 0;
+    score = improvement(gl, hl, terms, terms.current, wl) + improvement(gr, hr, terms, terms.current, wr);
+    score = score > 0 ? score : 0;
+  } else {
+    score = contrast_score(gl, hl, gr, hr, terms.lambda);
+  }
   return allowed ? same_bits<Integer>(score) : kNoScore;
 }
 
@@ -86,19 +95,31 @@ struct BestSplit {
   Sums left;
 };
 
-/// Tries one bin, with the node's missing values on each side. `up_to_bin` includes them.
-template <bool General, class BinType>
-TUSSOCK_INLINE void offer_bin(BestSplit& best, std::uint32_t feature, std::uint32_t bin,
-                              const Sums& up_to_bin, const Sums& missing, const Sums& total,
-                              const ScanRules& rules) {
-  const auto offer = [&](Missing side, const Sums& left) {
-    const Candidate candidate{split_score<General>(BinType::from(left), BinType::from(total), rules), feature,
-                              side, bin};
-    if (candidate.exists() && is_better(candidate, best.candidate)) best = {candidate, left};
-  };
+struct SplitPoint {
+  std::uint32_t feature;
+  std::uint32_t bin;
+  int direction = 0;
+};
+
+/// Tries one bin, with the node's missing values on each side. `up_to_bin` includes them. A split of missing
+/// values from all others has no direction.
+template <class BinType>
+TUSSOCK_INLINE void offer_bin(BestSplit& best, const SplitPoint& point, const Sums& up_to_bin,
+                              const Sums& missing, const Sums& total, const ScanRules& rules) {
   const bool has_missing = !BinType::from(missing).is_empty();
-  offer(has_missing ? Missing::left : Missing::unseen, up_to_bin);
-  if (has_missing) offer(Missing::right, up_to_bin - missing);
+  for (int side = 0; side < (has_missing ? 2 : 1); ++side) {
+    const Sums left = side == 0 ? up_to_bin : up_to_bin - missing;
+    const int direction = has_missing && point.bin == 0 ? 0 : point.direction;
+    const Candidate candidate{
+        rules.general ? split_score<true>(BinType::from(left), BinType::from(total), rules, direction)
+                      : split_score<false>(BinType::from(left), BinType::from(total), rules, 0),
+        point.feature,
+        !has_missing ? Missing::unseen
+        : side == 0  ? Missing::left
+                     : Missing::right,
+        point.bin};
+    if (candidate.exists() && is_better(candidate, best.candidate)) best = {candidate, left};
+  }
 }
 
 }  // namespace tussock

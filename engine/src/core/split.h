@@ -38,6 +38,20 @@ TUSSOCK_INLINE bool is_better(const Candidate& a, const Candidate& b) {
   return a.bin < b.bin;
 }
 
+/// A value's code: the number of the ascending thresholds that are not above it, and 0 for NaN.
+TUSSOCK_INLINE std::uint32_t count_passed(const float* thresholds, std::uint32_t count, float value) {
+  std::uint32_t passed = 0;
+  while (passed < count) {
+    const std::uint32_t middle = (passed + count) / 2;
+    if (thresholds[middle] <= value) {
+      passed = middle + 1;
+    } else {
+      count = middle;
+    }
+  }
+  return passed;
+}
+
 /// The codes that go left, as one range, so that the test is a single unsigned comparison.
 struct CodeRange {
   std::uint32_t first;
@@ -50,8 +64,9 @@ struct CodeRange {
 struct GrownNode {
   std::uint32_t left = 0;  ///< 0 marks a leaf.
   std::uint32_t feature = 0;
-  std::uint32_t bin = 0;
+  std::uint32_t bin = 0;  ///< Of a categorical split: where its categories are kept.
   bool missing_left = false;
+  bool categorical = false;
   float value = 0;  ///< What the node adds to a score if it stays a leaf.
   float cover = 0;
   double gain = 0;

@@ -4,32 +4,15 @@
 #include <algorithm>
 
 #include "cpu/gradients.h"
-#include "cpu/grower.h"
-#include "parallel/parallel.h"
-#include "predict/predict.h"
+#include "cpu/score_update.h"
+#include "train/sum_over_rows.h"
 
 namespace tussock::cpu {
 namespace {
 
 constexpr std::size_t kBlockCells =
     8192;  // Rows times outputs in one task; they stay in cache between steps.
-constexpr std::size_t kValidationBlock = 1024;
 constexpr std::size_t kHistogramBudget = std::size_t{512} << 20;
-
-/// Output k of a row is at k * stride + row.
-Buffer<float> initial_scores(const std::vector<float>& base_scores, std::size_t stride) {
-  Buffer<float> scores(base_scores.size() * stride);
-  for (std::size_t k = 0; k < base_scores.size(); ++k)
-    std::fill_n(&scores[k * stride], stride, base_scores[k]);
-  return scores;
-}
-
-Buffer<float> padded_copy(std::span<const float> values, std::size_t stride) {
-  if (values.empty()) return {};
-  Buffer<float> copy(stride);
-  std::ranges::copy(values, copy.data());
-  return copy;
-}
 
 class Session final : public BoostingSession {
  public:
@@ -38,17 +21,28 @@ class Session final : public BoostingSession {
         rows_(job.data.features.rows),
         stride_((ceil_divide(rows_, kGradientRun) | 1) * kGradientRun),
         data_(job.data.features, job.cuts, job.threads),
-        labels_(padded_copy(job.data.labels, stride_)),
-        weights_(padded_copy(job.data.weights, stride_)),
-        scores_(initial_scores(job.base_scores, stride_)),
+        labels_(by_output(label_matrix(job.data), stride_)),
+        weights_(by_output({job.data.weights.data(), job.data.weights.size(), 1}, stride_)),
+        total_weight_(total_weight(job.data.weights, rows_)),
+        scores_(initial_scores(job.data, job.loss.base_scores, stride_)),
         gradients_(scores_.size()),
         hessians_(scores_.size()),
-        team_(data_, job.growth, job.threads, kHistogramBudget) {
+        residual_scales_(job.outputs()),
+        arrays_{job.loss.loss,
+                job.loss.shape,
+                static_cast<int>(job.outputs()),
+                stride_,
+                job.data.targets() > 1 ? stride_ : 0,
+                scores_.data(),
+                labels_.data(),
+                weights_.data(),
+                job.loss.quantiles.data(),
+                residual_scales_.data(),
+                gradients_.data(),
+                hessians_.data()},
+        team_(data_, job, job.threads, kHistogramBudget) {
     for (int worker = 0; worker < job.threads; ++worker) {
-      loners_.push_back(std::make_unique<Grower>(data_, job.growth, 1, kHistogramBudget / job.threads));
-    }
-    for (const Dataset& set : job.validation) {
-      validation_scores_.push_back(initial_scores(job.base_scores, set.features.rows));
+      loners_.push_back(std::make_unique<Grower>(data_, job, 1, kHistogramBudget / job.threads));
     }
   }
 
@@ -58,16 +52,12 @@ class Session final : public BoostingSession {
     // Threads take whole classes while there is one for each, and share the classes that are left.
     const std::size_t outputs = job_.outputs();
     const std::size_t alone = outputs - outputs % job_.threads;
-    Round round{std::vector<Tree>(outputs), {}};
+    Round round{std::vector<Tree>(outputs)};
     parallel_for(alone, job_.threads, [&](std::size_t k, int worker) {
       grow_trees(number, k, std::span(magnitudes).subspan(k, 1), *loners_[worker], 1, round);
     });
     if (alone < outputs)
       grow_trees(number, alone, std::span(magnitudes).subspan(alone), team_, job_.threads, round);
-    for (std::size_t set = 0; set < job_.validation.size(); ++set) {
-      round.metric_sums.push_back(
-          validate(round.trees, job_.validation[set], validation_scores_[set].data()));
-    }
     return round;
   }
 
@@ -77,16 +67,24 @@ class Session final : public BoostingSession {
             static_cast<std::uint32_t>(end)};
   }
 
+  float measure_residuals(std::size_t output) const {
+    const ExactSum sum = sum_over_rows(rows_, job_.threads, [arrays = arrays_, output](std::size_t row) {
+      return root_residual(arrays, static_cast<int>(output), row);
+    });
+    return residual_scale(sum.value(), total_weight_);
+  }
+
   /// Returns each output's peaks.
   std::vector<Magnitudes> update_gradients() {
     const std::size_t outputs = job_.outputs();
-    const GradientArrays arrays{
-        job_.loss,      static_cast<int>(outputs), stride_,           scores_.data(),
-        labels_.data(), weights_.data(),           gradients_.data(), hessians_.data()};
+    if (job_.loss.supplied)
+      job_.loss.supplied({scores_.data(), gradients_.data(), hessians_.data(), stride_});
+    for (std::size_t k = 0; follows_residuals(job_.loss.loss) && k < outputs; ++k)
+      residual_scales_[k] = measure_residuals(k);
     std::vector<std::vector<Magnitudes>> by_worker(job_.threads, std::vector<Magnitudes>(outputs));
     const std::size_t block = ceil_divide(kBlockCells, outputs * kGradientRun) * kGradientRun;
     parallel_blocks(rows_, block, job_.threads, [&](std::size_t begin, std::size_t end, int worker) {
-      compute_gradients(arrays, begin, end);
+      compute_gradients(arrays_, begin, end);
       for (std::size_t k = 0; k < outputs; ++k) add_peaks(derivatives(k, begin, end), by_worker[worker][k]);
     });
     std::vector<Magnitudes> peaks(outputs);
@@ -121,51 +119,10 @@ class Session final : public BoostingSession {
     }
     grower.grow(requests);
     for (std::size_t k = first; k < first + peaks.size(); ++k) {
-      round.trees[k] = assemble_tree(grower.nodes(k - first), job_.cuts, k);
-      update_scores(grower.nodes(k - first), round.trees[k], threads);
+      const GrowingTree& grown = grower.tree(k - first);
+      round.trees[k] = assemble_tree(grown.nodes, job_.cuts, k, categories_in(grown.lists, job_.cuts));
+      update_scores(data_, job_.data.features, grown, round.trees[k], scores_.data(), stride_, threads);
     }
-  }
-
-  /// Routing every row spares the last partition, and reaches the rows that were not sampled.
-  void update_scores(std::span<const GrownNode> nodes, const Tree& tree, int threads) {
-    const CodedColumns& columns = data_.columns;
-    if (columns.long_codes() || !LeafRouter::can_route(nodes.size())) {
-      return add_by_walking({&tree, 1}, job_.data.features, scores_.data(), stride_, threads);
-    }
-    const LeafRouter router(nodes, [&](const GrownNode& split) {
-      return LeafRouter::Test{split.feature, split.left_codes(job_.cuts[split.feature].has_missing)};
-    });
-    parallel_blocks(rows_, 2 * kBlockCells, threads, [&](std::size_t begin, std::size_t end, int) {
-      router.add_to_scores(columns.column<std::uint8_t>(0) + begin, columns.stride(), end - begin,
-                           &scores_[tree.output * stride_ + begin]);
-    });
-  }
-
-  void add_by_walking(std::span<const Tree> trees, MatrixView features, float* scores, std::size_t stride,
-                      int threads) const {
-    const WalkedTrees walked(trees, job_.outputs());
-    std::vector<FloatRows> packed(threads);
-    parallel_blocks(features.rows, kValidationBlock, threads,
-                    [&](std::size_t begin, std::size_t end, int worker) {
-                      packed[worker].assign(features.slice(begin, end - begin));
-                      for (std::size_t tree = 0; tree < trees.size(); ++tree)
-                        walked.add_one(tree, packed[worker], {}, scores + begin, 1, stride);
-                    });
-  }
-
-  ExactSum validate(const std::vector<Tree>& trees, const Dataset& set, float* scores) const {
-    const std::size_t rows = set.features.rows;
-    add_by_walking(trees, set.features, scores, rows, job_.threads);
-    std::vector<ExactSum> sums(job_.threads);
-    parallel_blocks(
-        rows, kValidationBlock, job_.threads, [&](std::size_t begin, std::size_t end, int worker) {
-          for (std::size_t row = begin; row < end; ++row) {
-            const double term = metric_term(job_.metric, scores + row, rows, trees.size(), set.labels[row]);
-            sums[worker].add(set.weights.empty() ? term : term * set.weights[row]);
-          }
-        });
-    for (int worker = 1; worker < job_.threads; ++worker) sums.front().add(sums[worker]);
-    return sums.front();
   }
 
   const BoostingJob& job_;
@@ -174,10 +131,12 @@ class Session final : public BoostingSession {
   BinnedData data_;
   Buffer<float> labels_;
   Buffer<float> weights_;
+  double total_weight_;
   Buffer<float> scores_;
   Buffer<float> gradients_;
   Buffer<float> hessians_;
-  std::vector<Buffer<float>> validation_scores_;
+  std::vector<float> residual_scales_;
+  GradientArrays arrays_;
   Grower team_;
   std::vector<std::unique_ptr<Grower>> loners_;
 };

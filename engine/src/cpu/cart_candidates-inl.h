@@ -74,11 +74,12 @@ class CandidateQueue {
   /// `channels` are the classes, or else the weights and then the targets; and last the row counts, if
   /// min_samples_leaf needs them. No feature will have more than `most_candidates`.
   void start(std::span<const Channel> channels, std::uint32_t rows, std::int32_t weight,
-             std::size_t most_candidates) {
+             std::int32_t least_weight, std::size_t most_candidates) {
     constexpr std::size_t kLeastCapacity = 512;
     channels_ = channels;
     rows_ = rows;
     weight_ = weight;
+    least_weight_ = least_weight;
     best_ = {};
     // An odd number of runs keeps the channels in different cache sets.
     capacity_ = larger(kLeastCapacity, in_whole_runs(most_candidates)) | kCandidateRun;
@@ -110,6 +111,31 @@ class CandidateQueue {
     std::int32_t* chosen = queue(kind, in_whole_runs(bins));
     for (std::size_t at = 0; at < in_whole_runs(bins); ++at) chosen[at] = static_cast<std::int32_t>(at);
     compares ? compare(codes, in_whole_runs(bins)) : tally(codes, in_whole_runs(bins));
+  }
+
+  /// Queues every bin of a feature in which only `entries` differ from the `usual` code, at a cost that does
+  /// not grow with the other rows. With Missing::right, code 0 counts as `bins`.
+  void add_sparse(Candidate kind, std::span<const SparseEntry> entries, std::uint32_t usual,
+                  std::uint32_t bins) {
+    const auto slot_of = [&](std::uint32_t code) {
+      return code == 0 && kind.missing == Missing::right ? bins : code;
+    };
+    const std::size_t count = in_whole_runs(bins + 1);
+    std::int32_t* chosen = queue(kind, count);
+    std::iota(chosen, chosen + count, 0);
+    for (std::size_t at = 0; at < channels_.size(); ++at) {
+      const Channel channel = channels_[at];
+      std::int32_t rest = channel.total;
+      for (const auto [place, code] : entries) {
+        const std::int32_t value =
+            place - channel.begin < channel.end - channel.begin ? channel.values[place] : 0;
+        histogram_[slot_of(code)] += value;
+        rest -= value;
+      }
+      histogram_[slot_of(usual)] += rest;
+      drain_histogram(histogram_.data(), count, sums_of(at) + size_);
+    }
+    size_ += count;
   }
 
   void add_one(Candidate candidate, const std::int32_t* codes) {
@@ -196,6 +222,7 @@ class CandidateQueue {
     const bool regression = settings_.impurity == Impurity::variance;
     const std::size_t scored_end = channels_.size() - (counted ? 1 : 0);
     const std::int32_t weight = weight_;
+    const std::int32_t least_weight = least_weight_;
     std::int32_t* HWY_RESTRICT left_weights = left_weights_.data();
     float* HWY_RESTRICT terms = terms_.data();
     std::int32_t* HWY_RESTRICT scores = scores_.data();
@@ -223,7 +250,7 @@ class CandidateQueue {
     }
     std::int32_t highest = kNoScore;
     for (std::size_t at = 0; at < size; ++at) {
-      scores[at] = cart_score<Entropy>(terms[at], left_weights[at], weight);
+      scores[at] = cart_score<Entropy>(terms[at], left_weights[at], weight, least_weight);
       highest = larger(highest, scores[at]);
     }
     // Entries come in the order that is_better() prefers, so only a higher score can win.
@@ -255,6 +282,7 @@ class CandidateQueue {
   std::span<const Channel> channels_;
   std::uint32_t rows_ = 0;
   std::int32_t weight_ = 0;
+  std::int32_t least_weight_ = 1;
   std::size_t capacity_ = 0;
   std::size_t size_ = 0;
   std::vector<Entry> entries_;

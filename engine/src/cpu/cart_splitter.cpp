@@ -3,7 +3,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <utility>
+
+#include "cpu/category_levels.h"
+#include "cpu/node_entries.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/cart_splitter.cpp"
@@ -28,8 +32,14 @@ template <class Code>
 class Splitter final : public CartSplitter {
  public:
   Splitter(const ForestJob& job, const CodedColumns& columns, const CodedRows& rows)
-      : job_(job), settings_(job.cart), columns_(columns), rows_(rows), queue_(job.cart) {
-    for (const FeatureCuts& cut : job.cuts) most_bins_ = larger(most_bins_, cut.bins() + 1);
+      : job_(job),
+        settings_(job.cart),
+        columns_(columns),
+        rows_(rows),
+        entries_(job.data.features, columns),
+        queue_(job.cart) {
+    for (const FeatureCuts& cut : job.cuts)
+      most_bins_ = larger(most_bins_, larger(cut.bins(), cut.categorical ? kCategoryLevels : 0) + 1);
   }
 
   CartSplit split(const CartNode& node, Samples& samples,
@@ -38,16 +48,20 @@ class Splitter final : public CartSplitter {
     if (node.depth == 0) reserve(node.rows);
     if (!(settings_.impurity == Impurity::variance ? describe_targets(node.key) : describe_classes()))
       return {};
-    if (settings_.min_samples_leaf > 1) channels_.push_back({ones_.data(), 0, node.rows, 0});
-    queue_.start(channels_, node.rows, weight_, smaller(most_bins_, 2 * node.rows));
+    if (settings_.min_samples_leaf > 1)
+      channels_.push_back({ones_.data(), 0, node.rows, static_cast<std::int32_t>(node.rows)});
+    queue_.start(channels_, node.rows, weight_, scale_.at_least(node.least_weight),
+                 smaller(most_bins_, 2 * node.rows));
+    if (!columns_.all_dense()) entries_.start({node_.rows, node_.count}, settings_.features_per_node);
+    key_ = node.key;
 
     FeatureDraws draws(feature_order.data(), feature_order.size(), node.key);
     drawn_.clear();
     while (drawn_.size() < settings_.least_draws(node.rows)) drawn_.push_back(draws.next());
-    try_drawn_from(0, node.key);
+    try_drawn_from(0);
     while (!queue_.best().exists() && drawn_.size() < settings_.features) {
       drawn_.push_back(draws.next());
-      try_drawn_from(drawn_.size() - 1, node.key);
+      try_drawn_from(drawn_.size() - 1);
     }
     const Candidate best = queue_.best();
     if (!best.exists()) return {};
@@ -133,35 +147,67 @@ class Splitter final : public CartSplitter {
     return true;
   }
 
-  /// A dense node reads columns in order. A sparse one would touch a new cache line for every code, whereas
-  /// its rows stay in cache for its whole subtree.
-  HWY_INLINE void fetch_codes(std::uint32_t feature, std::int32_t* HWY_RESTRICT codes) const {
-    constexpr std::size_t kSparse = 32;
-    const bool by_row = node_.count * kSparse < columns_.rows();
-    const Code* first = by_row ? rows_.data<Code>() + feature : columns_.column<Code>(feature);
-    const std::size_t stride = by_row ? settings_.features : 1;
-    const std::uint32_t* rows = node_.rows;
+  /// A node with many of the rows reads columns in order. One with few would touch a new cache line for every
+  /// code, whereas its rows stay in cache for its whole subtree.
+  HWY_INLINE void fetch_codes(std::uint32_t feature, std::int32_t* HWY_RESTRICT codes) {
+    constexpr std::size_t kFew = 32;
     const std::size_t count = node_.count;
-    HWY_UNROLL(4)
-    for (std::size_t at = 0; at < count; ++at) codes[at] = first[rows[at] * stride];
+    if (const SparseColumn* sparse = columns_.sparse(feature)) {
+      std::fill_n(codes, count, sparse->usual);
+      for (const auto [place, code] : entries_.of(feature)) codes[place] = static_cast<std::int32_t>(code);
+    } else {
+      const bool by_row = count * kFew < columns_.rows() && columns_.all_dense();
+      const Code* first = by_row ? rows_.data<Code>() + feature : columns_.column<Code>(feature);
+      const std::size_t stride = by_row ? settings_.features : 1;
+      const std::uint32_t* rows = node_.rows;
+      HWY_UNROLL(4)
+      for (std::size_t at = 0; at < count; ++at) codes[at] = first[rows[at] * stride];
+    }
+    if (!job_.cuts[feature].categorical) return;
+    const bool regression = settings_.impurity == Impurity::variance;
+    levels_.apply({codes, count}, job_.cuts[feature],
+                  {weights_.data(), regression ? targets_.data() : nullptr, node_.labels, key_, feature,
+                   settings_.random_thresholds});
   }
 
-  void try_drawn_from(std::size_t first, std::uint64_t node_key) {
+  /// Returns false if the feature needs the code of every row after all.
+  bool try_from_entries(std::uint32_t draw) {
+    const std::uint32_t feature = drawn_[draw];
+    const SparseColumn* sparse = columns_.sparse(feature);
+    if (sparse == nullptr) return false;
+    const FeatureCuts& cut = job_.cuts[feature];
+    const std::span<const SparseEntry> entries = entries_.of(feature);
+    if (entries.empty()) return true;
+    if (cut.categorical || settings_.random_thresholds || node_.count < cut.bins()) return false;
+    const bool has_missing =
+        cut.has_missing && (sparse->usual == 0 ? entries.size() < node_.count
+                                               : std::ranges::count(entries, 0, &SparseEntry::code) > 0);
+    queue_.add_sparse({kNoScore, draw, has_missing ? Missing::left : Missing::unseen}, entries, sparse->usual,
+                      cut.bins());
+    if (has_missing) queue_.add_sparse({kNoScore, draw, Missing::right}, entries, sparse->usual, cut.bins());
+    return true;
+  }
+
+  void try_drawn_from(std::size_t first) {
     const std::size_t stride = in_whole_runs(node_.count);
     while (first < drawn_.size()) {
-      std::size_t end = first;
-      do {
-        fetch_codes(drawn_[end], &codes_[(end - first) * stride]);
-      } while (++end < drawn_.size() && (end - first + 1) * stride <= kFetchedCodes);
-      for (std::size_t draw = first; draw < end; ++draw)
-        try_feature(draw, &codes_[(draw - first) * stride], node_key);
+      std::size_t end = first + 1;
+      if (!try_from_entries(first)) {
+        while (columns_.all_dense() && end < drawn_.size() && (end - first + 1) * stride <= kFetchedCodes)
+          ++end;
+        for (std::size_t draw = first; draw < end; ++draw)
+          fetch_codes(drawn_[draw], &codes_[(draw - first) * stride]);
+        for (std::size_t draw = first; draw < end; ++draw)
+          try_feature(draw, &codes_[(draw - first) * stride]);
+      }
       first = end;
     }
   }
 
-  void try_feature(std::uint32_t draw, std::int32_t* codes, std::uint64_t node_key) {
+  void try_feature(std::uint32_t draw, std::int32_t* codes) {
     const std::uint32_t feature = drawn_[draw];
     const FeatureCuts& cut = job_.cuts[feature];
+    const std::uint32_t bins = cut.categorical ? kCategoryLevels : cut.bins();
     const std::span node_codes(codes, node_.count);
     const bool has_missing = cut.has_missing && std::ranges::count(node_codes, 0) > 0;
     Candidate kind{kNoScore, draw, has_missing ? Missing::left : Missing::unseen};
@@ -172,14 +218,14 @@ class Splitter final : public CartSplitter {
         lowest = smaller(lowest, code - (has_missing ? 1 : 0));  // A missing code wraps to the top.
         highest = larger(highest, code);
       }
-      kind.bin = random_bin_between(node_key, feature, lowest + (has_missing ? 1 : 0), highest);
+      kind.bin = random_bin_between(key_, feature, lowest + (has_missing ? 1 : 0), highest);
     }
-    settings_.random_thresholds ? queue_.add_one(kind, codes) : queue_.add_all(kind, codes, cut.bins());
+    settings_.random_thresholds ? queue_.add_one(kind, codes) : queue_.add_all(kind, codes, bins);
     if (!has_missing) return;
     fetch_codes(feature, codes);
-    std::ranges::replace(node_codes, 0, static_cast<std::int32_t>(cut.bins()));
+    std::ranges::replace(node_codes, 0, static_cast<std::int32_t>(bins));
     kind.missing = Missing::right;
-    settings_.random_thresholds ? queue_.add_one(kind, codes) : queue_.add_all(kind, codes, cut.bins() + 1);
+    settings_.random_thresholds ? queue_.add_one(kind, codes) : queue_.add_all(kind, codes, bins + 1);
   }
 
   /// Moves the values of the rows that go left to the front. Both sides keep their order.
@@ -213,10 +259,13 @@ class Splitter final : public CartSplitter {
   const CartSettings settings_;
   const CodedColumns& columns_;
   const CodedRows& rows_;
+  NodeEntries entries_;
+  CategoryLevels levels_;
   std::uint32_t most_bins_ = 0;
   CandidateQueue queue_;
 
   NodeSamples node_ = {};
+  std::uint64_t key_ = 0;
   NodeScale scale_;
   std::int32_t weight_ = 0;
   std::vector<Channel> channels_;

@@ -16,10 +16,9 @@ class CpuBackend final : public Backend {
   std::vector<Tree> grow_forest(const ForestJob& job, const TreeCounter& count) const override {
     return cpu::grow_forest(job, count);
   }
-  void predict(const Predictor& predictor, MatrixView features, std::span<float> predictions,
-               int threads) const override {
-    require_on_host(features);
-    predictor.predict(features, predictions.data(), threads);
+  void predict(const Predictor& predictor, const PredictionJob& job) const override {
+    require_on_host(job.features);
+    predictor.predict(job);
   }
   const DeviceReader& device_reader() const override { refuse_device_memory(); }
 };

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "cpu/gradients.h"
-#include "cpu/partition.h"
 #include "parallel/parallel.h"
 
 namespace tussock::cpu {
@@ -30,14 +29,15 @@ BinnedData::BinnedData(MatrixView features, const Cuts& feature_cuts, int thread
   std::iota(all_rows.data(), all_rows.data() + features.rows, 0);
 }
 
-Grower::Grower(const BinnedData& data, const GrowthSettings& settings, int threads, std::size_t memory_budget)
+Grower::Grower(const BinnedData& data, const BoostingJob& job, int threads, std::size_t memory_budget)
     : data_(data),
-      settings_(settings),
+      settings_(job.growth),
+      feature_rules_(job.feature_rules),
       threads_(threads),
       shard_rows_(shard_size(data.columns.rows(), threads)),
       shards_(ceil_divide<std::size_t>(data.columns.rows(), shard_rows_)),
-      finder_(settings, threads, memory_budget),
-      partition_scratch_(threads) {}
+      finder_(job, threads, memory_budget),
+      partitioners_(threads) {}
 
 void Grower::grow(std::span<const TreeRequest> requests) {
   std::vector<OpenNode> roots = plant(requests);
@@ -74,6 +74,7 @@ std::vector<OpenNode> Grower::plant(std::span<const TreeRequest> requests) {
     roots.push_back({.tree = &tree,
                      .key = key_for(tree.key, Draw::root),
                      .sums = {},
+                     .limits = tree.rules.root_limits(),
                      .segments = std::vector<Segment>(shards_)});
   }
 
@@ -95,7 +96,8 @@ std::vector<OpenNode> Grower::plant(std::span<const TreeRequest> requests) {
     OpenNode& root = roots[at];
     root.sums = std::accumulate(&shard_sums[at * shards_], &shard_sums[at * shards_] + shards_, Sums());
     if (!settings_.counts_rows()) root.sums.rows = 0;
-    root.tree->nodes = {root.tree->rules.leaf(root.sums)};
+    root.tree->nodes = {root.tree->rules.leaf(root.sums, root.limits)};
+    root.tree->lists.clear();
   }
   return roots;
 }
@@ -107,7 +109,7 @@ bool Grower::splits_after(const OpenNode& a, const OpenNode& b) const {
 /// Puts the node on the frontier if its best split is worth making.
 void Grower::offer(OpenNode& node) {
   if (node.best.candidate.exists())
-    node.gain = node.tree->rules.accepted_gain(node.best.left, node.sums, node.rows());
+    node.gain = node.tree->rules.accepted_gain(node.best.left, node.sums, node.rows(), node.limits);
   if (node.gain == 0) return finder_.release(node);
   frontier_.push_back(std::move(node));
   if (settings_.max_leaves != kUnlimited)
@@ -139,15 +141,29 @@ void Grower::split(OpenNode parent) {
   const auto leaves = [&] { return (tree.nodes.size() + 1) / 2; };
   if (leaves() >= settings_.max_leaves) return finder_.release(parent);
 
+  const std::uint32_t feature = parent.best.candidate.feature;
   const auto child = [&](const Sums& sums, Draw side) {
-    tree.nodes.push_back(tree.rules.leaf(sums));
-    return OpenNode{&tree, static_cast<std::uint32_t>(tree.nodes.size() - 1), parent.depth + 1,
-                    key_for(parent.key, side), sums};
+    const NodeLimits limits =
+        feature_rules_.empty() ? parent.limits
+                               : tree.rules.child_limits(parent.sums, parent.limits, parent.best,
+                                                         feature_rules_[feature], side == Draw::left_child);
+    tree.nodes.push_back(tree.rules.leaf(sums, limits));
+    return OpenNode{&tree,
+                    static_cast<std::uint32_t>(tree.nodes.size() - 1),
+                    parent.depth + 1,
+                    key_for(parent.key, side),
+                    sums,
+                    limits};
   };
   OpenNode left = child(parent.best.left, Draw::left_child);
   OpenNode right = child(parent.sums - parent.best.left, Draw::right_child);
-  record_split(tree.nodes[parent.id], parent.best.candidate, left.sums.hessian > right.sums.hessian,
-               parent.gain, left.id);
+  GrownNode& node = tree.nodes[parent.id];
+  record_split(node, parent.best.candidate, left.sums.hessian > right.sums.hessian, parent.gain, left.id);
+  if (parent.listed) {
+    node.categorical = true;
+    node.bin = tree.lists.size();
+    tree.lists.emplace_back(*parent.listed).add_missing(node, data_.cuts[feature].has_missing);
+  }
 
   const bool goes_on =
       tree.rules.may_split(left.sums, left.depth) || tree.rules.may_split(right.sums, right.depth);
@@ -168,10 +184,10 @@ void Grower::partition_families() {
                  const GrownNode& node = tree.nodes[family.parent.id];
                  const Segment segment = family.parent.segments[shard];
                  std::uint32_t* out = tree.rows.data() + segment.offset;
-                 partition_scratch_[worker].ensure(shard_rows_);
-                 const std::uint32_t left = partition_rows(
-                     data_.columns, node.feature, node.left_codes(data_.cuts[node.feature].has_missing),
-                     {segment.rows, segment.count}, out, partition_scratch_[worker].data());
+                 const RowTest test{node.feature, node.left_codes(data_.cuts[node.feature].has_missing),
+                                    node.categorical ? &tree.lists[node.bin] : nullptr};
+                 const std::uint32_t left =
+                     partitioners_[worker].partition(data_.columns, test, {segment.rows, segment.count}, out);
                  family.left.segments[shard] = {out, segment.offset, left};
                  family.right.segments[shard] = {out + left, segment.offset + left, segment.count - left};
                });

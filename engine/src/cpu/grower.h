@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cpu/partition.h"
 #include "cpu/split_finder.h"
 
 namespace tussock::cpu {
@@ -24,13 +25,13 @@ struct TreeRequest {
 /// Grows boosted trees on a team of threads, which may be a team of one.
 class Grower {
  public:
-  Grower(const BinnedData& data, const GrowthSettings& settings, int threads, std::size_t memory_budget);
+  Grower(const BinnedData& data, const BoostingJob& job, int threads, std::size_t memory_budget);
 
   /// Grows the trees together, so that a level of all of them is one batch of work.
   void grow(std::span<const TreeRequest> requests);
 
-  /// A tree from the last call of grow(). Parents come before their children.
-  std::span<const GrownNode> nodes(std::size_t tree) const { return trees_[tree].nodes; }
+  /// A tree from the last call of grow().
+  const GrowingTree& tree(std::size_t index) const { return trees_[index]; }
 
  private:
   struct Family {
@@ -48,6 +49,7 @@ class Grower {
 
   const BinnedData& data_;
   const GrowthSettings& settings_;
+  std::span<const FeatureRule> feature_rules_;
   int threads_;
   std::uint32_t shard_rows_;
   std::uint32_t shards_;
@@ -56,7 +58,7 @@ class Grower {
   /// Nodes with a split worth making: a heap under max_leaves, and otherwise a stack.
   std::vector<OpenNode> frontier_;
   std::vector<Family> families_;
-  std::vector<Buffer<std::uint32_t>> partition_scratch_;
+  std::vector<Partitioner> partitioners_;
 };
 
 }  // namespace tussock::cpu

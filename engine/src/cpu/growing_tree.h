@@ -15,7 +15,8 @@ struct GrowingTree {
   /// The rows are divided into shards, which are partitioned separately, each in its own part of this array.
   /// Threads then never have to merge their lists.
   Buffer<std::uint32_t> rows;
-  std::vector<GrownNode> nodes;
+  std::vector<GrownNode> nodes;  ///< Parents come before their children.
+  std::vector<CategoryList> lists;
 };
 
 /// A node's rows in one shard.
@@ -32,9 +33,11 @@ struct OpenNode {
   std::uint32_t depth = 0;
   std::uint64_t key = 0;
   Sums sums;
+  NodeLimits limits;
   std::vector<Segment> segments = {};
   Buffer<std::int64_t> histogram = {};  ///< Running sums, if they were worth keeping.
   BestSplit best = {};
+  std::unique_ptr<CategoryList> listed = {};  ///< If the best split is categorical.
   double gain = 0;
 
   std::uint32_t rows() const {

@@ -5,6 +5,8 @@
 #include <array>
 #include <utility>
 
+#include "cpu/sparse_blocks.h"
+
 namespace tussock::cpu {
 namespace {
 
@@ -71,6 +73,22 @@ void add_in_passes(Pass pass, std::index_sequence<Less...> /*widths*/) {
   }
 }
 
+template <int Words>
+void add_sparse_rows(const Pass& pass) {
+  using Value = typename Packed<Words>::Type;
+  const std::size_t* starts = pass.group.sparse->row_starts.data();
+  const std::uint32_t* entries = pass.group.sparse->entries.data();
+  const auto* __restrict row_bins = reinterpret_cast<const Value*>(pass.row_bins);
+  auto* __restrict raw = reinterpret_cast<Value*>(pass.raw);
+  const std::uint32_t* end = pass.rows.data() + pass.rows.size();
+  for (const std::uint32_t* row = pass.rows.data(); row != end; ++row) {
+    __builtin_prefetch(starts + row[kLookAhead]);
+    __builtin_prefetch(entries + starts[row[kLookAhead / 2]]);
+    const Value value = row_bins[*row];
+    for (std::size_t at = starts[*row], last = starts[*row + 1]; at < last; ++at) raw[entries[at]] += value;
+  }
+}
+
 }  // namespace
 
 void add_to_histogram(const FeatureGroup& group, BinKind kind, const std::int64_t* row_bins,
@@ -78,7 +96,9 @@ void add_to_histogram(const FeatureGroup& group, BinKind kind, const std::int64_
   const Pass pass{group, 0, row_bins, rows, raw};
   with_bin_type(kind, [&]<class BinType>(BinType) {
     constexpr int kWords = BinType::kWords;
-    if (group.long_codes) {
+    if (group.sparse != nullptr) {
+      add_sparse_rows<kWords>(pass);
+    } else if (group.long_codes) {
       add_in_passes<kWords, std::uint16_t, false>(pass, std::make_index_sequence<kScatteredPass / 2>());
     } else if (kWords == 1 && group.adjacent) {
       add_in_passes<1, std::uint8_t, true>(pass, std::make_index_sequence<kAdjacentPass>());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "cpu/sparse_blocks.h"
 #include "parallel/parallel.h"
 
 namespace tussock::cpu {
@@ -14,12 +15,25 @@ constexpr std::size_t kFillRows = 512;
 
 }  // namespace
 
+PanelFeature describe_feature(std::uint32_t feature, const FeatureCuts& cut) {
+  return {feature, cut.bins(), ceil_divide(cut.bins(), kScoresPerVector) * kScoresPerVector, cut.has_missing,
+          cut.categorical};
+}
+
+Panels::~Panels() = default;
+
 Panels::Panels(const CodedColumns& columns, const Cuts& cuts, int threads)
-    : long_codes_(columns.long_codes()) {
+    : sparse_blocks_(make_sparse_blocks(columns, cuts, threads)), long_codes_(columns.long_codes()) {
   for (std::uint32_t feature = 0; feature < cuts.size(); ++feature) {
-    if (cuts[feature].bins() < 2) continue;
-    const std::uint32_t slots = ceil_divide(cuts[feature].bins(), kScoresPerVector) * kScoresPerVector;
-    features_.push_back({feature, cuts[feature].bins(), slots, cuts[feature].has_missing, nullptr});
+    if (cuts[feature].bins() > 1 && columns.sparse(feature) == nullptr)
+      features_.push_back(describe_feature(feature, cuts[feature]));
+  }
+  for (const SparseBlock& block : sparse_blocks_) {
+    std::size_t piece = kSparsePiece;
+    for (const SparseBlock::Member& member : block.members)
+      piece = std::max<std::size_t>(piece, member.feature.slots);
+    sparse_groups_.push_back(
+        {{}, 0, 2 * piece, false, false, block.slots, block.entries.size() / columns.rows() + 1, &block});
   }
   with_code_type(long_codes_, [&]<class Code>(Code) { fill<Code>(columns, threads); });
 }
@@ -67,7 +81,15 @@ void Panels::plan(const FeatureSampling& sampling, std::uint64_t tree_key, Histo
     const std::uint32_t raw_stride =
         long_codes_ ? std::ranges::max(members, {}, &PanelFeature::slots).slots + kRawPadding
                     : kByteRawStride;
-    plan.groups.push_back({members, row_bytes_, raw_stride, long_codes_, adjacent});
+    plan.groups.push_back({members, row_bytes_, raw_stride, long_codes_, adjacent,
+                           members.size() * raw_stride, members.size()});
+  }
+  plan.cells_per_row = plan.features.size();
+  for (FeatureGroup group : sparse_groups_) {
+    group.first_slot = plan.slots;
+    plan.slots += ceil_divide<std::size_t>(group.raw_slots, kScoresPerVector) * kScoresPerVector;
+    plan.cells_per_row += group.cells_per_row;
+    plan.groups.push_back(group);
   }
 }
 

@@ -28,15 +28,28 @@ inline std::uint32_t bin_of_slot(std::uint32_t slot, std::uint32_t slots) {
   return slot % kLanes * (slots / kLanes) + slot / kLanes;
 }
 
+/// The slot of the next bin.
+inline std::uint32_t next_slot(std::uint32_t slot, std::uint32_t slots) {
+  return slot + kLanes < slots ? slot + kLanes : slot % kLanes + 1;
+}
+
 struct PanelFeature {
   std::uint32_t feature;
   std::uint32_t bins;
   std::uint32_t slots;  ///< Its bins, rounded up to whole vectors of scores.
   bool has_missing;
-  const std::byte* codes;      ///< Row 0's code.
-  std::uint32_t rank = 0;      ///< FeatureSampling::rank_in_tree().
-  std::size_t first_slot = 0;  ///< Its place in a stored histogram.
+  bool categorical;
+  const std::byte* codes = nullptr;  ///< Row 0's code.
+  std::uint32_t rank = 0;            ///< FeatureSampling::rank_in_tree().
+  std::size_t first_slot = 0;        ///< Its place in a stored histogram.
 };
+
+PanelFeature describe_feature(std::uint32_t feature, const FeatureCuts& cut);
+
+struct SparseBlock;
+
+/// The slots of a plain SparseBlock that are scanned at a time.
+constexpr std::size_t kSparsePiece = 512;
 
 /// Features whose histograms are built in one pass over a node's rows.
 struct FeatureGroup {
@@ -45,6 +58,11 @@ struct FeatureGroup {
   std::size_t raw_stride;  ///< Slots from one feature to the next in a raw histogram.
   bool long_codes;
   bool adjacent;  ///< The features are the bytes of one panel, in order.
+  std::size_t raw_slots;
+  std::size_t cells_per_row;  ///< On average, rounded up.
+  /// Takes the place of `features`. Then raw_stride is twice the slots of its largest piece.
+  const SparseBlock* sparse = nullptr;
+  std::size_t first_slot = 0;  ///< The sparse block's place in a stored histogram.
 };
 
 /// The features that one tree sees.
@@ -52,12 +70,14 @@ struct HistogramPlan {
   std::vector<PanelFeature> features;
   std::vector<FeatureGroup> groups;
   std::size_t slots = 0;
+  std::size_t cells_per_row = 0;
 };
 
 class Panels {
  public:
   /// Constant features are left out.
   Panels(const CodedColumns& columns, const Cuts& cuts, int threads);
+  ~Panels();
 
   void plan(const FeatureSampling& sampling, std::uint64_t tree_key, HistogramPlan& plan) const;
 
@@ -66,6 +86,8 @@ class Panels {
   void fill(const CodedColumns& columns, int threads);
 
   std::vector<PanelFeature> features_;
+  std::vector<SparseBlock> sparse_blocks_;
+  std::vector<FeatureGroup> sparse_groups_;
   bool long_codes_;
   std::size_t row_bytes_ = 0;
   Buffer<std::byte> bytes_;

@@ -2,14 +2,30 @@
 
 #include <span>
 
-#include "core/split.h"
+#include "core/categories.h"
 #include "data/coded_columns.h"
 
 namespace tussock::cpu {
 
-/// Writes the rows whose code for `feature` is in `left_codes` to `out`, then the others, each in their
-/// order, and returns how many went left. `out` may be rows.data(). `scratch` is a Buffer as long as `rows`.
-std::size_t partition_rows(const CodedColumns& columns, std::size_t feature, CodeRange left_codes,
-                           std::span<const std::uint32_t> rows, std::uint32_t* out, std::uint32_t* scratch);
+struct RowTest {
+  std::uint32_t feature;
+  CodeRange left_codes;
+  const CategoryList* right_codes = nullptr;  ///< Takes the place of `left_codes`.
+};
+
+/// One thread's room for partitioning.
+class Partitioner {
+ public:
+  /// Writes the rows that go left to `out`, then the others, each in their order, and returns how many went
+  /// left. `rows` are in ascending order, and `out` may be rows.data().
+  std::size_t partition(const CodedColumns& columns, const RowTest& test, std::span<const std::uint32_t> rows,
+                        std::uint32_t* out);
+
+ private:
+  Buffer<std::uint32_t> rights_;
+  /// Both are all zero between calls.
+  Buffer<std::uint8_t> goes_right_by_code_;
+  Buffer<std::uint8_t> differs_by_row_;
+};
 
 }  // namespace tussock::cpu

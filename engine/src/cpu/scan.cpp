@@ -2,6 +2,11 @@
 // through every step while it is in the first-level cache.
 #include "cpu/scan.h"
 
+#include <functional>
+
+#include "cpu/category_scan.h"
+#include "cpu/sparse_blocks.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/scan.cpp"
 #include <hwy/foreach_target.h>
@@ -46,9 +51,10 @@ void accumulate_bins(std::int64_t* raw, std::size_t slots, std::int64_t* built, 
 /// Scores the split at each slot, which sends `running` less `withheld` left, and keeps the best.
 template <bool General, bool Withholds, class BinType>
 HWY_INLINE void score_slots(const BinType* HWY_RESTRICT running, BinType withheld,
-                            const PanelFeature& feature, Missing missing, ScanRules rules,
+                            const PanelFeature& feature, Missing missing, int direction,
                             typename BinType::Integer* HWY_RESTRICT scores, ScanNode& node) {
   const auto total = BinType::from(node.total);
+  const ScanRules rules = node.rules;
   const std::uint32_t slots = feature.slots & ~15U;  // Tells the compiler that no scalar tail is needed.
   typename BinType::Integer highest = kNoScore;
   for (std::size_t slot = 0; slot < slots; ++slot) {
@@ -56,7 +62,7 @@ HWY_INLINE void score_slots(const BinType* HWY_RESTRICT running, BinType withhel
     for (int word = 0; word < BinType::kWords; ++word) {
       left.words[word] = running[slot].words[word] - (Withholds ? withheld.words[word] : 0);
     }
-    scores[slot] = split_score<General>(left, total, rules);
+    scores[slot] = split_score<General>(left, total, rules, direction);
     highest = larger(highest, scores[slot]);
   }
   Candidate candidate{highest, feature.feature, missing, 0};
@@ -71,24 +77,35 @@ HWY_INLINE void score_slots(const BinType* HWY_RESTRICT running, BinType withhel
 }
 
 template <bool General, class BinType>
-HWY_NOINLINE void score_feature(const std::int64_t* words, const PanelFeature& feature,
-                                const ScanRules& rules, typename BinType::Integer* scores, ScanNode& node) {
-  const auto* running = reinterpret_cast<const BinType*>(words);
+HWY_NOINLINE void score_all_bins(const BinType* running, const PanelFeature& feature, int direction,
+                                 typename BinType::Integer* scores, ScanNode& node) {
   const bool has_missing = feature.has_missing && !running[0].is_empty();
-  score_slots<General, false>(running, {}, feature, has_missing ? Missing::left : Missing::unseen, rules,
+  score_slots<General, false>(running, {}, feature, has_missing ? Missing::left : Missing::unseen, direction,
                               scores, node);
   if (has_missing)
-    score_slots<General, true>(running, running[0], feature, Missing::right, rules, scores, node);
+    score_slots<General, true>(running, running[0], feature, Missing::right, direction, scores, node);
+  if (has_missing && direction != 0) {
+    offer_bin<BinType>(node.best, {feature.feature, 0, direction}, running[0].sums(), running[0].sums(),
+                       node.total, node.rules);
+  }
 }
 
-template <bool General, class BinType>
-void score_random_bin(const std::int64_t* words, const PanelFeature& feature, const ScanRules& rules,
-                      typename BinType::Integer* /*scores*/, ScanNode& node) {
-  const auto* running = reinterpret_cast<const BinType*>(words);
-  const std::uint32_t bin = random_bin(node.key, feature.feature, feature.bins - 1);
-  const Sums missing = feature.has_missing ? running[0].sums() : Sums();
-  offer_bin<General, BinType>(node.best, feature.feature, bin,
-                              running[slot_of_bin(bin, feature.slots)].sums(), missing, node.total, rules);
+template <class BinType>
+HWY_INLINE void score_feature(const BinType* running, const PanelFeature& feature, const ScanTask& task,
+                              typename BinType::Integer* scores, ScanNode& node) {
+  const int direction = task.direction(feature.feature);
+  if (feature.categorical) {
+    score_categories(reinterpret_cast<const std::int64_t*>(running), feature, task, node);
+  } else if (task.settings.random_thresholds) {
+    const std::uint32_t bin = random_bin(node.key, feature.feature, feature.bins - 1);
+    offer_bin<BinType>(node.best, {feature.feature, bin, direction},
+                       running[slot_of_bin(bin, feature.slots)].sums(),
+                       feature.has_missing ? running[0].sums() : Sums(), node.total, node.rules);
+  } else if (node.rules.general) {
+    score_all_bins<true>(running, feature, direction, scores, node);
+  } else {
+    score_all_bins<false>(running, feature, 0, scores, node);
+  }
 }
 
 template <class BinType>
@@ -96,9 +113,6 @@ void scan_as(ScanTask& task) {
   constexpr int kWords = BinType::kWords;
   const std::size_t stride = task.group.raw_stride * kWords;
   auto* scores = reinterpret_cast<typename BinType::Integer*>(task.scratch + 2 * stride);
-  auto score = task.rules.general ? score_feature<true, BinType> : score_feature<false, BinType>;
-  if (task.random_thresholds)
-    score = task.rules.general ? score_random_bin<true, BinType> : score_random_bin<false, BinType>;
   for (std::size_t at = 0; at < task.group.features.size(); ++at) {
     const PanelFeature& feature = task.group.features[at];
     const std::size_t offset = feature.first_slot * kWords;
@@ -107,13 +121,27 @@ void scan_as(ScanTask& task) {
         task.derived.stored != nullptr ? task.derived.stored + offset : task.scratch + stride;
     const std::int64_t* parent = task.parent != nullptr ? task.parent + offset : nullptr;
     accumulate_bins<kWords>(task.raw + at * stride, feature.slots, built, parent, derived);
-    if ((task.built.seen >> at & 1) != 0) score(built, feature, task.rules, scores, task.built);
-    if ((task.derived.seen >> at & 1) != 0) score(derived, feature, task.rules, scores, task.derived);
+    if (task.scores(task.built, feature.feature, feature.rank)) {
+      score_feature(reinterpret_cast<const BinType*>(built), feature, task, scores, task.built);
+    }
+    if (task.scores(task.derived, feature.feature, feature.rank)) {
+      score_feature(reinterpret_cast<const BinType*>(derived), feature, task, scores, task.derived);
+    }
   }
 }
 
+}  // namespace tussock::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#include "cpu/sparse_scan-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tussock::cpu::HWY_NAMESPACE {
+
 void scan_group(ScanTask& task) {
-  with_bin_type(task.kind, [&]<class BinType>(BinType) { scan_as<BinType>(task); });
+  with_bin_type(task.kind, [&]<class BinType>(BinType) {
+    task.group.sparse != nullptr ? scan_sparse_as<BinType>(task) : scan_as<BinType>(task);
+  });
 }
 
 }  // namespace tussock::cpu::HWY_NAMESPACE

@@ -17,25 +17,19 @@ constexpr std::size_t kLeastParallelWork = 20'000;
 constexpr std::size_t kLeastPartWork = 30'000;
 constexpr std::size_t kTasksPerThread = 4;
 
-std::size_t raw_words(const FeatureGroup& group, BinKind kind) {
-  return group.features.size() * group.raw_stride * kind.words();
-}
+std::size_t raw_words(const FeatureGroup& group, BinKind kind) { return group.raw_slots * kind.words(); }
 
 }  // namespace
 
-SplitFinder::SplitFinder(const GrowthSettings& settings, int threads, std::size_t memory_budget)
-    : sampling_(settings.features),
-      random_thresholds_(settings.random_thresholds),
-      max_depth_(settings.max_depth),
-      unspent_words_(memory_budget / sizeof(std::int64_t)),
-      workers_(threads) {}
+SplitFinder::SplitFinder(const BoostingJob& job, int threads, std::size_t memory_budget)
+    : boosting_(job), unspent_words_(memory_budget / sizeof(std::int64_t)), workers_(threads) {}
 
 bool SplitFinder::is_worth_storing(const OpenNode& node) const {
   // Writing a histogram and reading it back costs about what building the larger child from its rows does
   // when the node has half as many rows as a feature has bins.
   const HistogramPlan& plan = node.tree->plan;
-  return node.depth + 1 < max_depth_ && node.may_split() &&
-         2 * plan.features.size() * node.rows() > plan.slots;
+  return node.depth + 1 < boosting_.growth.max_depth && node.may_split() &&
+         2 * plan.cells_per_row * node.rows() > plan.slots;
 }
 
 void SplitFinder::store_if_worthwhile(OpenNode& node) {
@@ -84,7 +78,7 @@ int SplitFinder::plan_tasks() {
   for (std::size_t job = 0; job < jobs_.size(); ++job) {
     const OpenNode& node = *jobs_[job].built;
     for (const FeatureGroup& group : node.tree->plan.groups) tasks_.push_back({job, &group});
-    work += node.rows() * node.tree->plan.features.size() + node.tree->plan.slots;
+    work += node.rows() * node.tree->plan.cells_per_row + node.tree->plan.slots;
   }
   if (workers_.size() == 1 || work < kLeastParallelWork) return 1;
 
@@ -93,7 +87,7 @@ int SplitFinder::plan_tasks() {
     Task& task = tasks_[index];
     const OpenNode& node = *jobs_[task.job].built;
     const std::size_t parts =
-        std::min(node.rows() * task.group->features.size() / part_work, node.segments.size());
+        std::min(node.rows() * task.group->cells_per_row / part_work, node.segments.size());
     if (parts < 2) continue;
     task.first_part = parts_.size();
     task.parts = parts;
@@ -117,13 +111,16 @@ void SplitFinder::build(const Task& task, std::span<const Segment> segments,
   }
 }
 
-ScanNode SplitFinder::scan_node(OpenNode& node, const FeatureGroup& group, const BestSplit& best) const {
-  std::uint32_t seen = node.may_split() ? ~0U : 0;
-  for (std::size_t at = 0; sampling_.varies_within_tree() && at < group.features.size(); ++at) {
-    if (!sampling_.node_sees(node.tree->key, node.depth, node.key, group.features[at].rank))
-      seen &= ~(1U << at);
-  }
-  return {node.sums, node.key, seen, is_worth_storing(node) ? node.histogram.data() : nullptr, best};
+ScanNode SplitFinder::scan_node(OpenNode& node, Worker& worker, std::size_t result) const {
+  return {node.may_split(),
+          node.sums,
+          node.key,
+          node.depth,
+          &node.limits,
+          node.tree->rules.scan(node.sums, node.limits),
+          is_worth_storing(node) ? node.histogram.data() : nullptr,
+          worker.best[result],
+          &worker.listed[result]};
 }
 
 void SplitFinder::scan(const Task& task, Worker& worker) {
@@ -141,12 +138,13 @@ void SplitFinder::scan(const Task& task, Worker& worker) {
   ScanTask scan{
       .group = *task.group,
       .kind = tree.kind,
-      .rules = tree.rules.scan(),
-      .random_thresholds = random_thresholds_,
+      .settings = boosting_.growth,
+      .feature_rules = boosting_.feature_rules,
+      .tree_key = tree.key,
       .raw = worker.raw.data(),
       .parent = job.parent,
-      .built = scan_node(*job.built, *task.group, best[0]),
-      .derived = job.derived != nullptr ? scan_node(*job.derived, *task.group, best[1]) : ScanNode(),
+      .built = scan_node(*job.built, worker, 2 * task.job),
+      .derived = job.derived != nullptr ? scan_node(*job.derived, worker, 2 * task.job + 1) : ScanNode(),
       .scratch = worker.scratch.data()};
   scan_group(scan);
   best[0] = scan.built.best;
@@ -155,7 +153,10 @@ void SplitFinder::scan(const Task& task, Worker& worker) {
 
 void SplitFinder::run() {
   const int threads = plan_tasks();
-  for (Worker& worker : workers_) worker.best.assign(2 * jobs_.size(), {});
+  for (Worker& worker : workers_) {
+    worker.best.assign(2 * jobs_.size(), {});
+    worker.listed.resize(std::max(worker.listed.size(), worker.best.size()));
+  }
   parallel_for(parts_.size(), threads, [&](std::size_t part, int) {
     build(tasks_[parts_[part].task], parts_[part].segments, part_histograms_[part]);
   });
@@ -166,7 +167,10 @@ void SplitFinder::run() {
     OpenNode* node = at % 2 == 0 ? jobs_[at / 2].built : jobs_[at / 2].derived;
     if (node == nullptr) continue;
     for (const Worker& worker : workers_) {
-      if (is_better(worker.best[at].candidate, node->best.candidate)) node->best = worker.best[at];
+      if (!is_better(worker.best[at].candidate, node->best.candidate)) continue;
+      node->best = worker.best[at];
+      const bool categorical = boosting_.cuts[node->best.candidate.feature].categorical;
+      node->listed = categorical ? std::make_unique<CategoryList>(worker.listed[at]) : nullptr;
     }
     if (!is_worth_storing(*node)) release(*node);
   }

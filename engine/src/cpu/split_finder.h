@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/growing_tree.h"
+#include "train/backend.h"
 
 namespace tussock::cpu {
 
@@ -8,7 +9,7 @@ namespace tussock::cpu {
 class SplitFinder {
  public:
   /// Stored histograms take at most `memory_budget` bytes; past that, nodes are built from their rows.
-  SplitFinder(const GrowthSettings& settings, int threads, std::size_t memory_budget);
+  SplitFinder(const BoostingJob& job, int threads, std::size_t memory_budget);
 
   /// Queue nodes. They must stay where they are until run() returns.
   void add_root(OpenNode& root);
@@ -45,6 +46,7 @@ class SplitFinder {
     Buffer<std::int64_t> raw;
     Buffer<std::int64_t> scratch;
     std::vector<BestSplit> best;  ///< Two for each job.
+    std::vector<CategoryList> listed;
   };
 
   bool is_worth_storing(const OpenNode& node) const;
@@ -52,11 +54,9 @@ class SplitFinder {
   int plan_tasks();
   void build(const Task& task, std::span<const Segment> segments, Buffer<std::int64_t>& raw) const;
   void scan(const Task& task, Worker& worker);
-  ScanNode scan_node(OpenNode& node, const FeatureGroup& group, const BestSplit& best) const;
+  ScanNode scan_node(OpenNode& node, Worker& worker, std::size_t result) const;
 
-  FeatureSampling sampling_;
-  bool random_thresholds_;
-  std::uint32_t max_depth_;
+  const BoostingJob& boosting_;
   std::size_t unspent_words_;
   std::vector<Buffer<std::int64_t>> spare_histograms_;
   std::vector<Worker> workers_;

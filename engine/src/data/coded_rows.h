@@ -5,11 +5,12 @@
 
 namespace tussock {
 
-/// The same codes as CodedColumns, row by row.
+/// The same codes as CodedColumns, row by row; none unless all are dense.
 class CodedRows {
  public:
   CodedRows(const CodedColumns& columns, std::size_t features, int threads)
-      : bytes_(columns.rows() * features * (columns.long_codes() ? 2 : 1)) {
+      : bytes_(columns.all_dense() ? columns.rows() * features * (columns.long_codes() ? 2 : 1) : 0) {
+    if (!columns.all_dense()) return;
     constexpr std::size_t kBlockRows = 256;
     with_code_type(columns.long_codes(), [&]<class Code>(Code) {
       parallel_blocks(columns.rows(), kBlockRows, threads, [&](std::size_t begin, std::size_t end, int) {

@@ -1,13 +1,12 @@
 #include "data/cuts.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "core/elementary.h"
-#include "core/random.h"
+#include "core/split.h"
+#include "data/value_counts.h"
 #include "fail.h"
 #include "parallel/parallel.h"
 
@@ -17,77 +16,8 @@ namespace {
 constexpr std::size_t kLeastSample = 1 << 17;
 constexpr std::size_t kSamplesPerBin = 16;
 constexpr std::size_t kFeaturesPerPass = 8;  // Half a cache line of a row-major matrix.
+constexpr std::size_t kMostCategories = 65535;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
-
-Survey survey_on_host(MatrixView features, int threads) {
-  std::vector<Survey> parts(threads, {std::vector<std::uint32_t>(features.columns)});
-  const std::size_t block = ceil_divide<std::size_t>(1 << 16, features.columns);
-  parallel_blocks(features.rows, block, threads, [&](std::size_t begin, std::size_t end, int worker) {
-    Survey& part = parts[worker];
-    for (std::size_t row = begin; row < end; ++row) {
-      int unusual = 0;
-      for (std::size_t column = 0; column < features.columns; ++column) {
-        unusual |= static_cast<int>(!(std::abs(features(row, column)) < kInfinity));
-      }
-      for (std::size_t column = 0; unusual != 0 && column < features.columns; ++column) {
-        const float value = features(row, column);
-        part.has_missing[column] |= is_missing(value) ? 1 : 0;
-        if (std::isinf(value))
-          part.first_infinite = std::min(part.first_infinite, row * features.columns + column);
-      }
-    }
-  });
-  Survey& all = parts.front();
-  for (const Survey& part : parts) {
-    all.first_infinite = std::min(all.first_infinite, part.first_infinite);
-    std::ranges::transform(all.has_missing, part.has_missing, all.has_missing.begin(), std::bit_or());
-  }
-  return all;
-}
-
-/// One random row from each of `samples` equal stretches of the matrix; no list if that is all of them.
-std::vector<std::size_t> sample_rows(std::size_t rows, std::size_t samples) {
-  std::vector<std::size_t> chosen(samples < rows ? samples : 0);
-  for (std::size_t sample = 0; sample < chosen.size(); ++sample) {
-    const std::size_t begin = sample * rows / samples;
-    chosen[sample] = begin + random_below(0, sample, (sample + 1) * rows / samples - begin);
-  }
-  return chosen;
-}
-
-/// For each column, the sort keys of its present values in the listed rows, or in all if there is no list.
-std::vector<std::vector<std::int32_t>> sample_keys(MatrixView features, std::span<const std::size_t> rows,
-                                                   const DeviceReader* reader) {
-  if (features.data.on_device) return sample_keys(reader->fetch(features, rows), {}, nullptr);
-  const std::size_t samples = rows.empty() ? features.rows : rows.size();
-  std::vector<std::vector<std::int32_t>> keys(features.columns, std::vector<std::int32_t>(samples));
-  std::vector<std::size_t> sizes(features.columns);
-  for (std::size_t sample = 0; sample < samples; ++sample) {
-    const std::size_t row = rows.empty() ? sample : rows[sample];
-    for (std::size_t at = 0; at < features.columns; ++at) {
-      const float value = features(row, at);
-      keys[at][sizes[at]] = order_key(value);
-      sizes[at] += is_missing(value) ? 0 : 1;
-    }
-  }
-  for (std::size_t at = 0; at < features.columns; ++at) keys[at].resize(sizes[at]);
-  return keys;
-}
-
-/// Sorts the keys, leaves one of each, and returns how often each occurred.
-std::vector<std::uint32_t> count_distinct(std::vector<std::int32_t>& keys) {
-  hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
-  std::vector<std::uint32_t> counts;
-  std::size_t run_start = 0;
-  for (std::size_t at = 1; at <= keys.size(); ++at) {
-    if (at < keys.size() && keys[at] == keys[run_start]) continue;
-    keys[counts.size()] = keys[run_start];
-    counts.push_back(at - run_start);
-    run_start = at;
-  }
-  keys.resize(counts.size());
-  return counts;
-}
 
 /// A value fills at most one bin however often it occurs, so its count is capped at the size of a bin, and
 /// the bins that this frees go to other values. Returns the sum of the capped counts.
@@ -142,40 +72,63 @@ void place_thresholds(const std::vector<std::int32_t>& keys, std::vector<std::ui
   }
 }
 
+void cut_categories(const Feature& feature, const ValueCounts& values, FeatureCuts& cut) {
+  const std::size_t categories = feature.categories.size();
+  if (categories > kMostCategories) {
+    fail_data("feature \"{}\" has {} categories, and the limit is {}; drop it if it is an id", feature.name,
+              categories, kMostCategories);
+  }
+  for (const std::int32_t key : values.keys) {
+    const float value = key_value(key);
+    if (value >= 0 && value < static_cast<float>(categories) && value == std::trunc(value)) continue;
+    fail_data("feature \"{}\": {} is not a position among its {} categories", feature.name, value,
+              categories);
+  }
+  cut.categorical = true;
+  for (std::size_t category = 1; category < categories; ++category)
+    cut.thresholds.push_back(static_cast<float>(category));
+}
+
 }  // namespace
+
+std::uint32_t FeatureCuts::code_of(float value) const {
+  return count_passed(thresholds.data(), thresholds.size(), value);
+}
 
 Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int threads,
                const DeviceReader* reader) {
   const std::uint32_t max_bin = binning.max_bin;
-  Cuts cuts(features.columns);
-  const Survey survey =
-      features.data.on_device ? reader->survey(features) : survey_on_host(features, threads);
+  const ValueCounter counter(features, std::max(kLeastSample, kSamplesPerBin * max_bin), reader);
+  const Survey survey = counter.survey(threads);
   if (survey.first_infinite != Survey::kNoCell) {
     fail_data("row {}: feature \"{}\" is infinite; use NaN for a missing value",
               survey.first_infinite / features.columns + 1,
               schema.features[survey.first_infinite % features.columns].name);
   }
-  const std::vector<std::size_t> rows =
-      sample_rows(features.rows, std::max(kLeastSample, kSamplesPerBin * max_bin));
+  Cuts cuts(features.columns);
   const std::uint32_t most_codes = max_bin <= kMostByteBins ? kMostByteBins : 1 << 16;
   const std::size_t per_pass =
       std::min(kFeaturesPerPass, ceil_divide<std::size_t>(features.columns, threads));
   parallel_blocks(features.columns, per_pass, threads, [&](std::size_t begin, std::size_t end, int) {
-    auto sampled = sample_keys(features.slice_columns(begin, end - begin), rows, reader);
+    std::vector<ValueCounts> sampled = counter.in_sample(begin, end - begin);
     for (std::size_t feature = begin; feature < end; ++feature) {
       FeatureCuts& cut = cuts[feature];
       cut.has_missing = survey.has_missing[feature] != 0;
+      const bool categorical =
+          feature < schema.features.size() && !schema.features[feature].categories.empty();
       const std::uint32_t bins = std::min(max_bin, most_codes - (cut.has_missing ? 1 : 0));
-      std::vector<std::int32_t> keys = std::move(sampled[feature - begin]);
-      std::vector<std::uint32_t> counts = count_distinct(keys);
-      if (keys.size() <= bins && !rows.empty()) {
-        // There may be room for every value, and the sample may have missed a rare one.
-        keys = std::move(sample_keys(features.slice_columns(feature, 1), {}, reader).front());
-        counts = count_distinct(keys);
+      ValueCounts values = std::move(sampled[feature - begin]);
+      // There may be room for every value, and the sample may have missed a rare one.
+      if ((categorical || values.keys.size() <= bins) && !counter.samples_all())
+        values = counter.in_all_rows(feature);
+      if (values.keys.empty()) continue;
+      if (cut.has_missing) cut.thresholds.push_back(-kInfinity);
+      if (categorical) {
+        cut_categories(schema.features[feature], values, cut);
+        continue;
       }
-      if (cut.has_missing && !keys.empty()) cut.thresholds.push_back(-kInfinity);
-      if (binning.fine_tails && keys.size() > bins) inflate_tails(counts, bins);
-      place_thresholds(keys, counts, bins, cut.thresholds);
+      if (binning.fine_tails && values.keys.size() > bins) inflate_tails(values.counts, bins);
+      place_thresholds(values.keys, values.counts, bins, cut.thresholds);
     }
   });
   return cuts;

@@ -15,7 +15,9 @@ namespace tussock {
 struct FeatureCuts {
   std::vector<float> thresholds;
   bool has_missing = false;
+  bool categorical = false;  ///< Then every category has a bin, in order.
 
+  std::uint32_t code_of(float value) const;
   std::uint32_t bins() const { return thresholds.size() + 1; }
 };
 
@@ -32,8 +34,8 @@ struct Binning {
 
 /// A feature with at most `max_bin` distinct values gets a bin for each; otherwise bins hold about equal
 /// numbers of rows. The missing bin is extra, unless it would be the 257th or 65,537th. Thresholds lie
-/// midway between values. Throws a data Error that names the first infinite value. Features in a
-/// device's memory need its `reader`.
+/// midway between values. Throws a data Error that names the first infinite value, or a value that is no
+/// category. Features in a device's memory need its `reader`.
 Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int threads,
                const DeviceReader* reader = nullptr);
 

@@ -1,5 +1,7 @@
 #include "tussock/matrix.h"
 
+#include <algorithm>
+
 #include "data/device_reader.h"
 #include "fail.h"
 
@@ -11,8 +13,21 @@ void refuse_device_memory() {
 }
 
 void copy_rows(MatrixView matrix, float* values) {
+  const auto copy_dense = [&](const auto* first) {
+    for (std::size_t row = 0; row < matrix.rows; ++row, first += matrix.row_stride) {
+      for (std::size_t column = 0; column < matrix.columns; ++column)
+        *values++ = static_cast<float>(first[column * matrix.column_stride]);
+    }
+  };
+  if (!matrix.is_sparse()) {
+    return matrix.data.doubles ? copy_dense(static_cast<const double*>(matrix.data.address))
+                               : copy_dense(static_cast<const float*>(matrix.data.address));
+  }
+  std::fill_n(values, matrix.rows * matrix.columns, matrix.sparse.absent);
   for (std::size_t row = 0; row < matrix.rows; ++row) {
-    for (std::size_t column = 0; column < matrix.columns; ++column) *values++ = matrix(row, column);
+    for (std::int64_t at = matrix.sparse.row_starts[row]; at < matrix.sparse.row_starts[row + 1]; ++at) {
+      values[row * matrix.columns + matrix.sparse.columns[at]] = matrix.data[at];
+    }
   }
 }
 

@@ -29,7 +29,7 @@ bool is_integer(float value) { return value == std::trunc(value); }
 }  // namespace
 
 std::vector<std::string> encode_classes(std::span<float> labels, Objective objective) {
-  if (objective == Objective::squared_error) return {};
+  if (is_for_amounts(objective)) return {};
   const bool automatic = objective == Objective::automatic;
   const std::vector<float> values = distinct_values(labels, automatic ? kMostAmbiguousClasses : kMostClasses);
   if (automatic) {

@@ -24,7 +24,7 @@ constexpr int kVersion = 1;
 constexpr int kDeepestNesting = 32;
 /// The line ending shows a file that was converted as text.
 constexpr std::string_view kMagic = "\x89TUSSOCK\r\n";
-constexpr std::string_view kLinkNames[] = {"identity", "logistic", "softmax", "average"};
+constexpr std::string_view kLinkNames[] = {"identity", "logistic", "softmax", "average", "exponential"};
 
 /// Prints with float's few digits, not double's. JSON has no infinity, so that becomes null.
 Json to_text(float value) {
@@ -145,6 +145,7 @@ Json parse(std::string_view text) {
 std::string write_model(const Schema& schema, const std::vector<Ensemble>& ensembles,
                         const std::string& recipe, bool binary) try {
   Json document = {{"format", "tussock"}, {"version", kVersion}, {"schema", schema}};
+  if (schema.absent == Absent::missing) document["schema"]["absent"] = "missing";
   document["recipe"] = recipe.empty() ? Json() : parse(recipe);
   std::vector<std::string_view> raw;
   for (const Ensemble& ensemble : ensembles) {
@@ -179,6 +180,9 @@ StoredModel read_model(std::string_view bytes) try {
   }
   const Json& recipe = document.at("recipe");
   StoredModel model{document.at("schema"), {}, recipe.is_null() ? "" : recipe.dump()};
+  const std::string absent = document.at("schema").value("absent", "zero");
+  if (absent != "zero" && absent != "missing") fail_data("the model has an unknown rule for absent entries");
+  model.schema.absent = absent == "zero" ? Absent::zero : Absent::missing;
   for (const Json& ensemble : document.at("ensembles")) {
     model.ensembles.push_back(read_ensemble(ensemble, binary ? &raw : nullptr));
   }

@@ -18,6 +18,7 @@ bool all_finite(const std::vector<float>& values) {
 bool link_fits(Link link, std::size_t outputs, std::size_t classes) {
   switch (link) {
     case Link::identity:
+    case Link::exponential:
       return classes == 0 && outputs >= 1;
     case Link::logistic:
       return classes == 2 && outputs == 1;

@@ -25,6 +25,38 @@ struct Parameter {
   }
 };
 
+/// A metric's name, which for a metric of queries may end in @ and the number of top rows that count.
+Field metric_field() {
+  const Field plain = choice(&Params::eval_metric,
+                             {{"auto", Metric::automatic},
+                              {"rmse", Metric::rmse},
+                              {"mae", Metric::mae},
+                              {"mphe", Metric::pseudo_huber},
+                              {"quantile", Metric::quantile},
+                              {"poisson-nloglik", Metric::poisson},
+                              {"gamma-deviance", Metric::gamma_deviance},
+                              {"tweedie-nloglik", Metric::tweedie},
+                              {"logloss", Metric::log_loss},
+                              {"error", Metric::error},
+                              {"auc", Metric::auc},
+                              {"aucpr", Metric::auc_pr},
+                              {"ndcg", Metric::ndcg},
+                              {"map", Metric::map}},
+                             {{"mlogloss", Metric::log_loss}, {"merror", Metric::error}});
+  return {plain.accepted + ", ndcg@K, map@K",
+          [plain](Params& params, std::string_view text) {
+            const std::size_t at = text.find('@');
+            params.eval_at = 0;
+            if (!plain.parse(params, text.substr(0, at))) return false;
+            return at == std::string_view::npos ||
+                   ((params.eval_metric == Metric::ndcg || params.eval_metric == Metric::map) &&
+                    parse_number(text.substr(at + 1), params.eval_at, 1, 1e9));
+          },
+          [plain](const Params& params) {
+            return plain.print(params) + (params.eval_at != 0 ? fmt::format("@{}", params.eval_at) : "");
+          }};
+}
+
 std::vector<Parameter> declare_parameters() {
   const auto fraction = [](double Params::* member) { return number(member, 0, 1, Lowest::excluded); };
   const auto amount = [](double Params::* member) { return number(member, 0, kUnbounded); };
@@ -36,7 +68,16 @@ std::vector<Parameter> declare_parameters() {
        choice(&Params::objective, {{"auto", Objective::automatic},
                                    {"reg:squarederror", Objective::squared_error},
                                    {"binary:logistic", Objective::logistic},
-                                   {"multi:softprob", Objective::softmax}},
+                                   {"multi:softprob", Objective::softmax},
+                                   {"reg:absoluteerror", Objective::absolute_error},
+                                   {"reg:pseudohubererror", Objective::pseudo_huber},
+                                   {"reg:quantileerror", Objective::quantile},
+                                   {"count:poisson", Objective::poisson},
+                                   {"reg:gamma", Objective::gamma},
+                                   {"reg:tweedie", Objective::tweedie},
+                                   {"rank:ndcg", Objective::rank_ndcg},
+                                   {"rank:map", Objective::rank_map},
+                                   {"rank:pairwise", Objective::rank_pairwise}},
                                   {{"squared_error", Objective::squared_error},
                                    {"reg:linear", Objective::squared_error},
                                    {"regression", Objective::squared_error},
@@ -80,13 +121,30 @@ std::vector<Parameter> declare_parameters() {
        "The factor on the weights of the second of two classes", Scope::boost},
       {"class_weight", {}, text(&Params::class_weight, "balanced, or CLASS:WEIGHT,..."),
        "Factors on the weights of classes"},
-      {"eval_metric", {},
-       choice(&Params::eval_metric, {{"auto", Metric::automatic}, {"rmse", Metric::rmse}, {"mae", Metric::mae},
-                                     {"logloss", Metric::log_loss}, {"error", Metric::error}},
-                                    {{"mlogloss", Metric::log_loss}, {"merror", Metric::error}}),
+      {"eval_metric", {}, metric_field(),
        "What validation sets measure; auto is the objective's own loss", Scope::boost},
       {"early_stopping_rounds", {}, number(&Params::early_stopping_rounds, 0, 1e6),
        "Stop after this many rounds without improvement on the last validation set; 0 never stops", Scope::boost},
+      {"validation_fraction", {}, number(&Params::validation_fraction, 0, 0.9, Lowest::excluded),
+       "The share of rows that early stopping holds out if there is no validation set", Scope::boost},
+      {"huber_slope", {}, number(&Params::huber_slope, 0, kUnbounded, Lowest::excluded),
+       "The residual at which the pseudo-Huber loss turns from square to straight", Scope::boost},
+      {"quantile_alpha", {}, text(&Params::quantile_alpha, "numbers from 0 to 1, with commas"),
+       "The quantiles to predict, one output for each", Scope::boost},
+      {"tweedie_variance_power", {}, number(&Params::tweedie_variance_power, 1, 1.999, Lowest::excluded),
+       "Near 1 the Tweedie loss is like Poisson's, and near 2 like the gamma loss", Scope::boost},
+      {"lambdarank_num_pair_per_sample", {}, number(&Params::lambdarank_num_pair_per_sample, 1, 1e6),
+       "Ranking compares this many of a query's top rows with all the others", Scope::boost},
+      {"monotone_constraints", {}, text(&Params::monotone_constraints, "1, 0 or -1 for every feature, or FEATURE:1,..."),
+       "Predictions may only rise (1) or only fall (-1) with a feature", Scope::boost},
+      {"interaction_constraints", {}, text(&Params::interaction_constraints, "JSON lists of names, or of positions from 0"),
+       "A path down a tree uses features of one list only", Scope::boost},
+      {"max_cat_to_onehot", {}, number(&Params::max_cat_to_onehot, 1, 64),
+       "A feature with fewer categories than this splits one from the rest", Scope::boost},
+      {"max_cat_threshold", {}, number(&Params::max_cat_threshold, 2, 64),
+       "A split sets apart fewer categories than this", Scope::boost},
+      {"absent", {}, choice(&Params::absent, {{"zero", Absent::zero}, {"missing", Absent::missing}}),
+       "What an entry that a sparse matrix leaves out stands for; XGBoost's rule is missing"},
       {"criterion", {},
        choice(&Params::criterion, {{"auto", Criterion::automatic}, {"gini", Criterion::gini},
                                    {"entropy", Criterion::entropy}, {"squared_error", Criterion::squared_error}},
@@ -105,6 +163,8 @@ std::vector<Parameter> declare_parameters() {
        "Fewest training rows in a node that splits", Scope::forest},
       {"min_impurity_decrease", {}, amount(&Params::min_impurity_decrease),
        "Least decrease in impurity for a split, times the node's share of the weight", Scope::forest},
+      {"min_weight_fraction_leaf", {}, number(&Params::min_weight_fraction_leaf, 0, 0.5),
+       "Least share of a tree's weight in a leaf", Scope::forest},
       {"voting", {}, choice(&Params::voting, {{"soft", Voting::soft}, {"hard", Voting::hard}},
                                              {{"average", Voting::soft}, {"majority", Voting::hard}}),
        "Average the trees' probabilities, or count their votes", Scope::forest},
@@ -127,6 +187,30 @@ const std::vector<Parameter>& parameters() {
 void assign(const Parameter& parameter, Params& params, std::string_view value) {
   if (!parameter.field.parse(params, value)) {
     fail_usage("{} must be {}, not \"{}\"", parameter.name, parameter.field.accepted, value);
+  }
+}
+
+/// Refuses settings that the others leave with nothing to do.
+void check_combinations(const Params& params) {
+  const Params usual;
+  const auto require = [](bool is_changed, bool has_effect, const char* name, const char* need) {
+    if (is_changed && !has_effect) fail_usage("{} would do nothing without {}", name, need);
+  };
+  const auto uses = [&](Objective objective, Metric metric) {
+    return params.objective == objective || params.eval_metric == metric;
+  };
+  require(params.huber_slope != usual.huber_slope, uses(Objective::pseudo_huber, Metric::pseudo_huber),
+          "huber_slope", "objective reg:pseudohubererror");
+  require(params.quantile_alpha != usual.quantile_alpha, uses(Objective::quantile, Metric::quantile),
+          "quantile_alpha", "objective reg:quantileerror");
+  require(params.tweedie_variance_power != usual.tweedie_variance_power,
+          uses(Objective::tweedie, Metric::tweedie), "tweedie_variance_power", "objective reg:tweedie");
+  require(params.lambdarank_num_pair_per_sample != usual.lambdarank_num_pair_per_sample,
+          is_ranking(params.objective), "lambdarank_num_pair_per_sample", "a ranking objective");
+  require(params.validation_fraction != usual.validation_fraction, params.early_stopping_rounds > 0,
+          "validation_fraction", "early_stopping_rounds");
+  if (params.learner == Learner::forest && params.objective > Objective::squared_error) {
+    fail_usage("a forest's only objective for amounts is reg:squarederror");
   }
 }
 
@@ -183,6 +267,11 @@ void check_parameters(const Params& params) {
                  parameter.scope == Scope::boost ? "boost" : "forest");
     }
   }
+  check_combinations(params);
+}
+
+std::string metric_name(Metric metric, int eval_at) {
+  return metric_field().print({.eval_metric = metric, .eval_at = eval_at});
 }
 
 ParameterList list_parameters(const Params& params) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,11 +24,18 @@ class LeafRouter {
         shift;  ///< Brings the left range to the bottom of the signed bytes, which all targets compare.
     std::uint32_t last_left;
     std::uint32_t from;
+    std::uint32_t set;  ///< For a categorical split, its place among the sets, from 1.
   };
 
   struct Test {
     std::uint32_t column;
     CodeRange left_codes;
+    std::optional<std::vector<std::uint16_t>> right_codes = {};  ///< Takes the place of `left_codes`.
+  };
+
+  /// A bit for each code.
+  struct alignas(16) CodeSet {
+    std::uint8_t bytes[32];
   };
 
   static bool can_route(std::size_t nodes) { return nodes < 2 * kMostLeaves; }
@@ -35,12 +43,20 @@ class LeafRouter {
   /// For nodes with `left` and `value`, parents before their children. test_of(node) describes a split.
   template <class AnyNode, class TestOf>
   LeafRouter(std::span<const AnyNode> nodes, const TestOf& test_of)
-      : values_(larger(nodes.size() / 2 + 1, kTableLeaves)) {
+      : LeafRouter(nodes, test_of, 1, [](const AnyNode& leaf, std::size_t) { return leaf.value; }) {}
+
+  /// For leaves with a value_of(leaf, k) for each of several outputs.
+  template <class AnyNode, class TestOf, class ValueOf>
+  LeafRouter(std::span<const AnyNode> nodes, const TestOf& test_of, std::size_t outputs,
+             const ValueOf& value_of)
+      : table_size_(ceil_divide(nodes.size() / 2 + 1, kTableLeaves) * kTableLeaves),
+        values_(outputs * table_size_) {
     std::uint8_t numbers[2 * kMostLeaves] = {};
     steps_.reserve(nodes.size() / 2);
     for (std::size_t at = 0; at < nodes.size(); ++at) {
       if (nodes[at].left == 0) {
-        values_[numbers[at]] = nodes[at].value;
+        for (std::size_t k = 0; k < outputs; ++k)
+          values_[k * table_size_ + numbers[at]] = value_of(nodes[at], k);
         continue;
       }
       add_step(test_of(nodes[at]), numbers[at]);
@@ -49,16 +65,19 @@ class LeafRouter {
     }
   }
 
-  /// Column c of the rows starts at codes + c * stride.
+  /// Column c of the rows starts at codes + c * stride. With several outputs there is one group of rows, and
+  /// output k starts at scores + k * kGroupRows.
   void add_to_scores(const std::uint8_t* codes, std::size_t stride, std::size_t rows, float* scores) const;
 
-  /// Up to this many leaves, their values are looked up in registers.
+  /// The values of this many leaves are looked up in registers at a time.
   static constexpr std::size_t kTableLeaves = 64;
 
  private:
   void add_step(const Test& test, std::uint8_t from);
 
   std::vector<Step> steps_;
+  std::vector<CodeSet> sets_;
+  std::size_t table_size_;
   std::vector<float> values_;
 };
 

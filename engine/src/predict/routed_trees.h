@@ -2,7 +2,7 @@
 
 #include "data/code_search.h"
 #include "predict/leaf_router.h"
-#include "tussock/tree.h"
+#include "predict/walked_trees.h"
 
 namespace tussock {
 
@@ -12,16 +12,17 @@ class RoutedTrees {
  public:
   static constexpr std::size_t kBlockRows = LeafRouter::kGroupRows;
 
-  static bool can_route(const Tree& tree);
-
-  /// The trees outlive this.
-  explicit RoutedTrees(std::span<const Tree> trees);
+  /// Returns nothing if many trees are too large, leaves have long vectors, or the trees name more categories
+  /// of a feature than a byte can tell apart. The trees outlive the result.
+  static std::optional<RoutedTrees> make(std::span<const Tree> trees, std::size_t outputs);
 
   /// The bytes of scratch space that add_to_scores() needs.
   std::size_t scratch_bytes() const { return columns_.size() * kColumnStride; }
 
-  /// For up to kBlockRows rows. Output k of a row is at k * kBlockRows + row.
-  void add_to_scores(MatrixView features, std::uint8_t* scratch, float* scores) const;
+  /// For up to kBlockRows rows. Output k of a row is at k * kBlockRows + row. The few large trees are
+  /// `walked`.
+  void add_to_scores(MatrixView features, const WalkedTrees& walked, std::uint8_t* scratch,
+                     float* scores) const;
 
  private:
   /// An odd number of cache lines.
@@ -35,7 +36,7 @@ class RoutedTrees {
 
   std::span<const Tree> trees_;
   std::vector<Column> columns_;
-  std::vector<LeafRouter> routers_;
+  std::vector<std::optional<LeafRouter>> routers_;
 };
 
 }  // namespace tussock

@@ -45,6 +45,9 @@ TUSSOCK_INLINE void apply_link(Link link, float* scores, int outputs, std::size_
     case Link::softmax:
       softmax<1>(scores, scores, 1, outputs);
       break;
+    case Link::exponential:
+      for (int k = 0; k < outputs; ++k) scores[k] = exponential(scores[k]);
+      break;
     case Link::average:
       for (int k = 0; k < outputs; ++k) scores[k] /= static_cast<float>(trees);
       break;

@@ -14,44 +14,51 @@ using Layout = WalkedTrees::Layout;
 constexpr std::size_t kWalks = 256;
 /// Up to this depth, taking every walk through every level costs less than finding those that have arrived.
 constexpr std::uint32_t kShallow = 8;
-constexpr int kStepsBetweenChecks = 4;
+constexpr int kStepsBetweenChecks = 3;
+constexpr std::size_t kStopsPerLine = 64 / sizeof(Stop);
 
-bool any_missing(const float* values, std::size_t count) {
-  int missing = 0;
-  for (std::size_t at = 0; at < count; ++at) missing |= is_missing(values[at]) ? -1 : 0;
-  return missing != 0;
-}
+struct SparseRow {
+  const MatrixView& matrix;
+  std::size_t row;
+
+  float operator[](std::size_t column) const { return matrix(row, column); }
+};
 
 const Stop& stop_at(const Layout& layout, std::size_t offset) {
   return *reinterpret_cast<const Stop*>(reinterpret_cast<const std::byte*>(layout.root) + offset);
 }
 
-/// `Plain` promises that the row has no missing value and the tree no categories.
-template <bool Plain>
-TUSSOCK_INLINE std::uint32_t step_down(const Layout& layout, std::uint32_t offset, const float* row) {
-  const Stop& stop = stop_at(layout, offset);
-  const float value = row[Plain ? stop.feature : stop.feature & Node::kIndexMask];
-  std::uint32_t next = stop.left + (value >= stop.threshold ? sizeof(Stop) : 0);
-  if constexpr (!Plain) {
-    if ((stop.feature & Node::kCategorical) != 0) {
-      const Node& node = layout.tree->nodes[stop.detail];
-      const std::vector<std::uint32_t>& set =
-          layout.tree->category_sets[static_cast<std::size_t>(node.value)];
-      return stop.left + (category_goes_left(node, set.data(), set.size(), value) ? 0 : sizeof(Stop));
-    }
-    next += stop.detail & -(static_cast<std::uint32_t>(is_missing(value)) &
-                            static_cast<std::uint32_t>(stop.left != offset));
+/// The rare step that needs more than a Stop holds.
+__attribute__((noinline)) std::uint32_t step_by_node(const Layout& layout, std::uint32_t offset,
+                                                     float value) {
+  const Node& node = layout.tree->nodes[offset / sizeof(Stop)];
+  if (node.is_leaf()) return offset;
+  bool left = goes_left(node, value);
+  if (node.is_categorical()) {
+    const std::vector<std::uint32_t>& set = layout.tree->category_sets[static_cast<std::size_t>(node.value)];
+    left = category_goes_left(node, set.data(), set.size(), value);
   }
-  return next;
+  return (node.left + (left ? 0 : 1)) * sizeof(Stop);
 }
 
-/// Takes `count` walks to their leaves, and writes the leaves' details.
+/// `Plain` promises that the row has no missing value and the tree no categories.
+template <bool Plain, class Row>
+TUSSOCK_INLINE std::uint32_t step_down(const Layout& layout, std::uint32_t offset, Row row) {
+  const Stop stop = stop_at(layout, offset);
+  const float value = row[Plain ? stop.feature : stop.feature & Node::kIndexMask];
+  if (!Plain && (is_missing(value) || (stop.feature & Node::kCategorical) != 0)) [[unlikely]] {
+    return step_by_node(layout, offset, value);
+  }
+  return __builtin_expect_with_probability(value >= stop.threshold, 1, 0.5) ? stop.detail : stop.left;
+}
+
+/// Takes `count` walks to their leaves, and writes the leaves' offsets.
 template <bool Plain, class LayoutOf, class RowOf>
 void walk_as(std::size_t count, std::uint32_t depth, const LayoutOf& layout_of, const RowOf& row_of,
              std::uint32_t* __restrict places) {
   const auto advance = [&]<int Steps>(std::size_t walk, std::uint32_t place) {
     const Layout& layout = layout_of(walk);
-    const float* row = row_of(walk);
+    const auto row = row_of(walk);
 #pragma GCC unroll 4
     for (int step = 0; step < Steps; ++step) place = step_down<Plain>(layout, place, row);
     return place;
@@ -78,13 +85,40 @@ void walk_as(std::size_t count, std::uint32_t depth, const LayoutOf& layout_of, 
     }
     remaining = kept;
   }
-  for (std::size_t walk = 0; walk < count; ++walk)
-    places[walk] = stop_at(layout_of(walk), places[walk]).detail;
 }
 
 template <class... Arguments>
 void walk(bool plain, const Arguments&... arguments) {
   plain ? walk_as<true>(arguments...) : walk_as<false>(arguments...);
+}
+
+/// Calls visit(row, offset of its leaf) for the rows that are `chosen`, or for all if there is no list.
+template <class Visit>
+void walk_rows(Layout layout, const FloatRows& rows, std::span<const std::uint32_t> chosen,
+               const Visit& visit) {
+  const std::size_t total = chosen.empty() ? rows.rows() : chosen.size();
+  const auto layout_of = [layout](std::size_t) { return layout; };
+  // Reading a tree in order is several times quicker than missing the cache on a fair part of it.
+  const std::size_t nodes = layout.tree->nodes.size();
+  for (std::size_t at = 0; 16 * total > nodes && at < nodes; at += kStopsPerLine)
+    __builtin_prefetch(layout.root + at);
+  std::uint32_t places[kWalks];
+  const float* values[kWalks];
+  for (std::size_t first = 0; first < total; first += kWalks) {
+    const std::size_t count = std::min(kWalks, total - first);
+    const auto row_at = [&](std::size_t at) { return chosen.empty() ? first + at : chosen[first + at]; };
+    if (rows.view().is_sparse()) {
+      walk_as<false>(
+          count, layout.depth, layout_of, [&](std::size_t at) { return SparseRow{rows.view(), row_at(at)}; },
+          places);
+    } else {
+      for (std::size_t at = 0; at < count; ++at) values[at] = rows.row(row_at(at));
+      walk(
+          layout.tree->category_sets.empty() && !rows.has_missing(), count, layout.depth, layout_of,
+          [&values](std::size_t at) { return values[at]; }, +places);
+    }
+    for (std::size_t at = 0; at < count; ++at) visit(row_at(at), places[at]);
+  }
 }
 
 TUSSOCK_INLINE void add_vector(const Tree& tree, std::uint32_t detail, std::size_t outputs, float* sums,
@@ -125,33 +159,16 @@ std::uint32_t lay_out(const Tree& tree, std::size_t outputs, Stop* stops) {
       return (split & splits) | (leaf & ~splits);
     };
     const auto bits = same_bits<std::uint32_t>(node.value);
-    stops[at] = {same_bits<float>(choose(bits, ~0U)), choose(node.tagged_index & ~Node::kMissingLeft, 0),
-                 choose(node.left, at) * static_cast<std::uint32_t>(sizeof(Stop)),
-                 choose(node.is_categorical() ? at
-                        : node.missing_left() ? 0
-                                              : sizeof(Stop),
-                        details.empty() ? bits : details[choose(0, node.index())])};
+    stops[at] = {
+        same_bits<float>(choose(bits, ~0U)), choose(node.tagged_index & ~Node::kMissingLeft, 0),
+        choose(node.left, at) * static_cast<std::uint32_t>(sizeof(Stop)),
+        choose((node.left + 1) * sizeof(Stop), details.empty() ? bits : details[choose(0, node.index())])};
     reached += choose(2, 0);
   }
   return depth;
 }
 
 }  // namespace
-
-void FloatRows::assign(MatrixView features) {
-  rows_ = features.rows;
-  first_ = static_cast<const float*>(features.data.address);
-  stride_ = features.row_stride;
-  if (features.data.doubles || features.column_stride != 1) {
-    copy_.resize(rows_ * features.columns);
-    copy_rows(features, copy_.data());
-    first_ = copy_.data();
-    stride_ = features.columns;
-  }
-  has_missing_ = false;
-  for (std::size_t at = 0; at < rows_ && !has_missing_; ++at)
-    has_missing_ = any_missing(row(at), features.columns);
-}
 
 WalkedTrees::WalkedTrees(std::span<const Tree> trees, std::size_t outputs) : outputs_(outputs) {
   std::size_t stops = 0;
@@ -160,7 +177,7 @@ WalkedTrees::WalkedTrees(std::span<const Tree> trees, std::size_t outputs) : out
   stops_ = Buffer<Stop>(stops);
   Stop* next = stops_.data();
   for (const Tree& tree : trees) {
-    layouts_.push_back({&tree, next + 1, lay_out(tree, outputs, next + 1)});
+    layouts_.push_back({&tree, next + 1, lay_out(tree, outputs, next + 1), tree.output});
     next += 1 + tree.nodes.size();
     depth_ = std::max(depth_, layouts_.back().depth);
     has_categories_ |= !tree.category_sets.empty();
@@ -168,54 +185,49 @@ WalkedTrees::WalkedTrees(std::span<const Tree> trees, std::size_t outputs) : out
   }
 }
 
-void WalkedTrees::add_all(std::span<const float> row, float* sums) const {
-  const bool plain = !has_categories_ && !any_missing(row.data(), row.size());
-  std::uint32_t details[kWalks];
+void WalkedTrees::add_all(const float* row, bool has_missing, float* sums) const {
+  std::uint32_t places[kWalks];
   for (std::size_t first = 0; first < layouts_.size(); first += kWalks) {
     const Layout* layouts = &layouts_[first];
     const std::size_t count = std::min(kWalks, layouts_.size() - first);
     walk(
-        plain, count, depth_, [layouts](std::size_t at) -> const Layout& { return layouts[at]; },
-        [values = row.data()](std::size_t) { return values; }, +details);
+        !has_categories_ && !has_missing, count, depth_,
+        [layouts](std::size_t at) -> const Layout& { return layouts[at]; },
+        [row](std::size_t) { return row; }, +places);
+    const auto detail_at = [&](std::size_t at) { return stop_at(layouts[at], places[at]).detail; };
     if (outputs_ == 1 && !has_vectors_) {
       float sum = *sums;
-      for (std::size_t at = 0; at < count; ++at) sum += same_bits<float>(details[at]);
+      for (std::size_t at = 0; at < count; ++at) sum += same_bits<float>(detail_at(at));
       *sums = sum;
       continue;
     }
     for (std::size_t at = 0; at < count; ++at) {
-      const Tree& tree = *layouts[at].tree;
-      if (has_vectors_ && !tree.leaf_vectors.empty()) {
-        add_vector(tree, details[at], outputs_, sums, 1);
+      if (has_vectors_ && !layouts[at].tree->leaf_vectors.empty()) {
+        add_vector(*layouts[at].tree, detail_at(at), outputs_, sums, 1);
       } else {
-        sums[tree.output] += same_bits<float>(details[at]);
+        sums[layouts[at].output] += same_bits<float>(detail_at(at));
       }
     }
   }
 }
 
-void WalkedTrees::add_one(std::size_t number, const FloatRows& rows, std::span<const std::uint32_t> chosen,
+void WalkedTrees::add_one(std::size_t tree, const FloatRows& rows, std::span<const std::uint32_t> chosen,
                           float* sums, std::size_t stride, std::size_t output_stride) const {
-  const Layout layout = layouts_[number];
-  const Tree& tree = *layout.tree;
-  const std::size_t total = chosen.empty() ? rows.rows() : chosen.size();
-  std::uint32_t details[kWalks];
-  const float* values[kWalks];
-  for (std::size_t first = 0; first < total; first += kWalks) {
-    const std::size_t count = std::min(kWalks, total - first);
-    const auto row_at = [&](std::size_t at) { return chosen.empty() ? first + at : chosen[first + at]; };
-    for (std::size_t at = 0; at < count; ++at) values[at] = rows.row(row_at(at));
-    walk(
-        tree.category_sets.empty() && !rows.has_missing(), count, layout.depth,
-        [layout](std::size_t) { return layout; }, [&values](std::size_t at) { return values[at]; }, +details);
-    if (tree.leaf_vectors.empty()) {
-      float* output = sums + tree.output * output_stride;
-      for (std::size_t at = 0; at < count; ++at) output[row_at(at) * stride] += same_bits<float>(details[at]);
-      continue;
-    }
-    for (std::size_t at = 0; at < count; ++at)
-      add_vector(tree, details[at], outputs_, sums + row_at(at) * stride, output_stride);
+  const Layout layout = layouts_[tree];
+  if (layout.tree->leaf_vectors.empty()) {
+    return walk_rows(layout, rows, chosen, [=](std::size_t row, std::uint32_t place) {
+      sums[layout.output * output_stride + row * stride] += same_bits<float>(stop_at(layout, place).detail);
+    });
   }
+  walk_rows(layout, rows, chosen, [=, this](std::size_t row, std::uint32_t place) {
+    add_vector(*layout.tree, stop_at(layout, place).detail, outputs_, sums + row * stride, output_stride);
+  });
+}
+
+void WalkedTrees::find_leaves(std::size_t tree, const FloatRows& rows, std::uint32_t* leaves,
+                              std::size_t stride) const {
+  walk_rows(layouts_[tree], rows, {},
+            [=](std::size_t row, std::uint32_t place) { leaves[row * stride] = place / sizeof(Stop); });
 }
 
 }  // namespace tussock

@@ -4,28 +4,10 @@
 #include <vector>
 
 #include "data/buffer.h"
-#include "tussock/matrix.h"
+#include "data/float_rows.h"
 #include "tussock/tree.h"
 
 namespace tussock {
-
-/// Rows of features as a walk reads them: consecutive floats.
-class FloatRows {
- public:
-  /// Borrows the features if they are in that form already. Reuses its memory.
-  void assign(MatrixView features);
-
-  std::size_t rows() const { return rows_; }
-  bool has_missing() const { return has_missing_; }
-  const float* row(std::size_t index) const { return first_ + index * stride_; }
-
- private:
-  std::vector<float> copy_;
-  const float* first_ = nullptr;
-  std::size_t rows_ = 0;
-  std::size_t stride_ = 0;
-  bool has_missing_ = false;
-};
 
 /// Trees of any size, laid out so that a step down has no branch. Many walks are under way at once (of one
 /// row down many trees, or of many rows down one) so that the processor overlaps their loads.
@@ -36,8 +18,8 @@ class WalkedTrees {
     float threshold;
     std::uint32_t feature;  ///< With Node::kCategorical.
     std::uint32_t left;     ///< In bytes, from the tree's root.
-    /// A numeric split's offset for missing values, or a categorical one's node. A scalar leaf's bits, or a
-    /// vector leaf's row, or kWholeVote with the one output to which it adds 1.
+    /// A split's right child. A scalar leaf's bits, or a vector leaf's row, or kWholeVote with the one output
+    /// to which it adds 1.
     std::uint32_t detail;
   };
   static constexpr std::uint32_t kWholeVote = 1U << 31;
@@ -46,18 +28,22 @@ class WalkedTrees {
     const Tree* tree;
     const Stop* root;
     std::uint32_t depth;
+    std::uint32_t output;
   };
 
   /// The trees outlive this.
   WalkedTrees(std::span<const Tree> trees, std::size_t outputs);
 
   /// Adds every tree to one row's sums, with no allocation.
-  void add_all(std::span<const float> row, float* sums) const;
+  void add_all(const float* row, bool has_missing, float* sums) const;
 
   /// Adds one tree to the rows that are `chosen`, or to all if there is no list. A row's sums start at row *
   /// stride, and its output k is `output_stride` * k further on.
   void add_one(std::size_t tree, const FloatRows& rows, std::span<const std::uint32_t> chosen, float* sums,
                std::size_t stride, std::size_t output_stride = 1) const;
+
+  /// Writes the node at which each row leaves one tree, `stride` apart.
+  void find_leaves(std::size_t tree, const FloatRows& rows, std::uint32_t* leaves, std::size_t stride) const;
 
  private:
   std::size_t outputs_;

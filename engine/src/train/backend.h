@@ -11,43 +11,82 @@
 #include "core/exact_sum.h"
 #include "core/growth.h"
 #include "core/metric_terms.h"
+#include "data/buffer.h"
 #include "data/cuts.h"
 #include "tussock/train.h"
 
 namespace tussock {
 
+/// Output k of a row is at k * stride + row.
+struct SuppliedArrays {
+  const float* scores;
+  float* gradients;
+  float* hessians;
+  std::size_t stride;
+};
+
+/// Computes the derivatives of Loss::supplied on the host, before weights.
+using SuppliedObjective = std::function<void(const SuppliedArrays&)>;
+
+struct LossPlan {
+  Loss loss = Loss::squared_error;
+  Link link = Link::identity;
+  float shape = 0;  ///< As in GradientArrays.
+  std::vector<float> quantiles = {};
+  SuppliedObjective supplied = {};
+  std::vector<float> base_scores = {};  ///< One for each output; a round grows that many trees.
+  double max_delta_step = 0;
+  Resolution resolution = {};
+};
+
 /// Checked inputs: labels are encoded, class weights are applied, and no weight is zero.
 struct BoostingJob {
   Dataset data;
-  std::vector<Dataset> validation;
+  std::vector<Dataset> validation;  ///< Those that `metric` scores, for a back end that would rather do it.
   Cuts cuts;
-  Loss loss;
-  std::vector<float> base_scores;  ///< One for each output; a round grows that many trees.
-  MetricTerm metric;
+  LossPlan loss;
+  RowMetric metric;
+  std::vector<FeatureRule> feature_rules;  ///< Empty without constraints.
   GrowthSettings growth;
+  int first_round;
   int threads;
 
-  std::size_t outputs() const { return base_scores.size(); }
+  std::size_t outputs() const { return loss.base_scores.size(); }
   std::uint64_t key_of_tree(int round, std::size_t output) const {
     return tree_key(growth.seed, round * outputs() + output);
   }
 };
 
+/// Copies rows so that column k of a row is at k * stride + row.
+Buffer<float> by_output(MatrixView rows, std::size_t stride);
+
+/// The scores that the rows start from, in the form of by_output().
+Buffer<float> initial_scores(const Dataset& data, std::span<const float> base_scores, std::size_t stride);
+
+inline MatrixView label_matrix(const Dataset& data) {
+  return {data.labels.data(), data.features.rows, data.targets()};
+}
+
+/// The sum of the weights, which are 1 if there are none.
+double total_weight(std::span<const float> weights, std::size_t rows);
+
 struct Round {
   std::vector<Tree> trees;  ///< One for each output; none if has_diverged() held for any of them.
-  /// For each validation set, the sum of weight * metric_term() after this round.
-  std::vector<ExactSum> metric_sums;
+  /// For each validation set, the sum of weight * RowMetric::term() after this round. If there are none, the
+  /// caller scores the sets.
+  std::vector<ExactSum> metric_sums = {};
 };
 
 class BoostingSession {
  public:
   virtual ~BoostingSession() = default;
-  /// Computes gradients, grows the trees, and adds them to the training and validation scores.
-  /// Rounds are asked for in order, from 0.
+  /// Computes gradients, grows the trees, and adds them to the scores. Rounds are asked for in order, from
+  /// BoostingJob::first_round.
   virtual Round grow_round(int round) = 0;
 };
 
 struct ForestJob;
+struct PredictionJob;
 class Predictor;
 
 /// Told, on the calling thread, how many trees are finished. It may throw.
@@ -60,8 +99,7 @@ class Backend {
   virtual std::unique_ptr<BoostingSession> start_boosting(const BoostingJob& job) const = 0;
   /// Finds splits for a CartBuilder of each tree.
   virtual std::vector<Tree> grow_forest(const ForestJob& job, const TreeCounter& count) const = 0;
-  virtual void predict(const Predictor& predictor, MatrixView features, std::span<float> predictions,
-                       int threads) const = 0;
+  virtual void predict(const Predictor& predictor, const PredictionJob& job) const = 0;
   /// Throws a usage Error unless the back end has a device.
   virtual const DeviceReader& device_reader() const = 0;
 };
@@ -74,8 +112,15 @@ inline std::uint32_t share_of(double fraction, std::uint32_t count) {
   return larger(1U, static_cast<std::uint32_t>(fraction * count * (1 + 1e-12)));
 }
 
+/// The categories, in ascending order, that a categorical split sends right.
+using CategoriesOf = std::function<std::vector<std::uint32_t>(const GrownNode&)>;
+
+/// For boosting's splits, whose bins are places in `lists`.
+CategoriesOf categories_in(std::span<const CategoryList> lists, const Cuts& cuts);
+
 /// Puts grown nodes in the model's order, with thresholds in place of bins. A leaf's feature becomes its
 /// index.
-Tree assemble_tree(std::span<const GrownNode> grown, const Cuts& cuts, std::uint32_t output);
+Tree assemble_tree(std::span<const GrownNode> grown, const Cuts& cuts, std::uint32_t output,
+                   const CategoriesOf& categories_of);
 
 }  // namespace tussock

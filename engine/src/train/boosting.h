@@ -6,7 +6,6 @@
 namespace tussock {
 
 /// Gradient boosting: each round fits one tree for each output to the derivatives of the loss so far.
-Ensemble boost(const Problem& problem, const Params& params, const TrainOptions& options,
-               const Backend& backend);
+Ensemble boost(Problem& problem, const Params& params, const TrainOptions& options, const Backend& backend);
 
 }  // namespace tussock

@@ -5,7 +5,8 @@
 
 namespace tussock {
 
-/// Settles everything that boosting needs before its first round: loss, metric, base scores and cuts.
-BoostingJob plan_boosting(const Problem& problem, const Params& params);
+/// Settles what else a back end needs before its first round: cuts, constraints and the settings of growth.
+BoostingJob plan_boosting(const Problem& problem, const Params& params, const LossPlan& loss,
+                          const std::optional<RowMetric>& metric, int first_round, int threads);
 
 }  // namespace tussock

@@ -14,15 +14,17 @@ std::uint32_t feature_order_size(std::uint32_t features) {
 }
 
 void CartBuilder::start(std::size_t tree) {
+  tree += job_.first_tree;
   job_.bagging.draw(tree, samples_);
   const std::uint64_t key = job_.bagging.key_of_tree(tree);
   feature_order_.assign(feature_order_size(job_.cart.features), FeatureDraws::kPadding);
   for (std::uint32_t feature = 0; feature < job_.cart.features; ++feature) {
     feature_order_[random_rank(key_for(key, Draw::features), feature, feature_order_.size())] = feature;
   }
-  if (job_.min_impurity_decrease > 0) {
-    least_gain_ =
-        job_.min_impurity_decrease * std::accumulate(samples_.weights.begin(), samples_.weights.end(), 0.0);
+  if (job_.min_impurity_decrease > 0 || job_.min_weight_fraction_leaf > 0) {
+    const double weight = std::accumulate(samples_.weights.begin(), samples_.weights.end(), 0.0);
+    least_gain_ = job_.min_impurity_decrease * weight;
+    least_weight_ = static_cast<float>(job_.min_weight_fraction_leaf * weight);
   }
   nodes_.clear();
   ranges_.clear();
@@ -32,7 +34,8 @@ void CartBuilder::start(std::size_t tree) {
 
 void CartBuilder::add_node(std::uint32_t depth, Range range, std::uint64_t key) {
   if (depth < job_.max_depth && range.rows >= job_.least_rows_to_split) {
-    waiting_.push_back({static_cast<std::uint32_t>(nodes_.size()), depth, range.begin, range.rows, key});
+    waiting_.push_back(
+        {static_cast<std::uint32_t>(nodes_.size()), depth, range.begin, range.rows, key, least_weight_});
   }
   nodes_.emplace_back();
   ranges_.push_back(range);
@@ -65,6 +68,7 @@ void CartBuilder::make_split(const CartNode& node, const CartSplit& split) {
                      .feature = split.feature,
                      .bin = split.bin,
                      .missing_left = split.missing_left,
+                     .categorical = job_.cuts[split.feature].categorical,
                      .gain = split.gain};
   add_node(node.depth + 1, {node.begin, split.left_rows}, key_for(node.key, Draw::left_child));
   add_node(node.depth + 1, {node.begin + split.left_rows, node.rows - split.left_rows},
@@ -121,7 +125,33 @@ void CartBuilder::add_leaf_vectors(Tree& tree) const {
   }
 }
 
+/// A category that a node never saw goes left, so that should be the larger side.
+void CartBuilder::put_smaller_categories_right() {
+  for (std::size_t id = nodes_.size(); job_.categories.rows > 0 && id-- > 0;) {
+    GrownNode& node = nodes_[id];
+    if (!node.categorical || ranges_[node.left].rows >= ranges_[node.left + 1].rows) continue;
+    std::swap(nodes_[node.left], nodes_[node.left + 1]);
+    std::swap(ranges_[node.left], ranges_[node.left + 1]);
+    node.missing_left = !node.missing_left;
+  }
+}
+
+/// Read from the rows that went right, so that back ends need not report sets.
+std::vector<std::uint32_t> CartBuilder::categories_of(const GrownNode& split) const {
+  const Range right = ranges_[split.left + 1];
+  std::vector<std::uint32_t> categories;
+  for (const std::uint32_t row : std::span(samples_.rows).subspan(right.begin, right.rows)) {
+    const float value = job_.categories(row, split.feature);
+    if (is_missing(value)) continue;
+    const auto place = std::ranges::lower_bound(categories, static_cast<std::uint32_t>(value));
+    if (place == categories.end() || *place != static_cast<std::uint32_t>(value))
+      categories.insert(place, static_cast<std::uint32_t>(value));
+  }
+  return categories;
+}
+
 Tree CartBuilder::finish() {
+  put_smaller_categories_right();
   for (std::uint32_t id = nodes_.size(); id-- > 0;) {
     GrownNode& node = nodes_[id];
     if (node.left != 0) {
@@ -131,7 +161,8 @@ Tree CartBuilder::finish() {
     describe_leaf(node, ranges_[id]);
     if (job_.classes > 0) node.feature = id;
   }
-  Tree tree = assemble_tree(nodes_, job_.cuts, 0);
+  Tree tree =
+      assemble_tree(nodes_, job_.cuts, 0, [this](const GrownNode& split) { return categories_of(split); });
   if (job_.classes > 0) add_leaf_vectors(tree);
   return tree;
 }

@@ -10,15 +10,18 @@ namespace tussock {
 
 struct ForestJob {
   Dataset data;
+  MatrixView categories;  ///< The features on the host, if any is categorical.
   Cuts cuts;
   Bagging bagging;
   std::size_t classes;  ///< 0 in regression.
+  std::size_t first_tree;
   std::size_t trees;
   CartSettings cart;
   std::uint32_t max_depth;
   std::uint32_t max_leaves;
   std::uint32_t least_rows_to_split;
   double min_impurity_decrease;
+  double min_weight_fraction_leaf;
   bool hard_votes;
   int threads;
 };
@@ -64,6 +67,8 @@ class CartBuilder {
 
   void add_node(std::uint32_t depth, Range range, std::uint64_t key);
   void make_split(const CartNode& node, const CartSplit& split);
+  void put_smaller_categories_right();
+  std::vector<std::uint32_t> categories_of(const GrownNode& split) const;
   void describe_leaf(GrownNode& leaf, Range range) const;
   void add_leaf_vectors(Tree& tree) const;
 
@@ -71,6 +76,7 @@ class CartBuilder {
   Samples samples_;
   std::vector<std::uint32_t> feature_order_;
   double least_gain_ = 0;
+  float least_weight_ = 0;
   std::vector<GrownNode> nodes_;
   std::vector<Range> ranges_;
   std::vector<CartNode> waiting_;

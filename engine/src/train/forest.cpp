@@ -7,6 +7,7 @@
 #include "params/fields.h"
 #include "predict/predict.h"
 #include "train/cart_builder.h"
+#include "train/checkpoint.h"
 
 namespace tussock {
 namespace {
@@ -47,16 +48,20 @@ ForestJob plan_forest(const Problem& problem, const Params& params) {
   const Dataset& data = problem.training();
   check_sizes(data.labels, "target");
   check_sizes(data.weights, "weight");
+  const bool has_categories = std::ranges::any_of(
+      problem.schema().features, [](const Feature& feature) { return !feature.categories.empty(); });
   const int threads = resolve_threads(params.threads);
   const auto features = static_cast<std::uint32_t>(data.features.columns);
   const std::uint32_t max_bin =
       params.max_bin.value_or(data.features.rows <= kMostExactRows ? kMostExactRows : kMostByteBins);
   return {.data = data,
+          .categories = has_categories ? problem.on_host(data.features) : MatrixView(),
           .cuts = find_cuts(data.features, problem.schema(), {.max_bin = max_bin, .fine_tails = true},
                             threads, problem.reader()),
           .bagging = Bagging(problem, params),
           .classes = problem.classes(),
-          .trees = static_cast<std::size_t>(params.n_estimators),
+          .first_tree = 0,
+          .trees = 0,
           .cart = {.impurity = choose_impurity(params.criterion, problem.classes()),
                    .features = features,
                    .features_per_node = features_per_node(params.max_features, features, problem.classes()),
@@ -68,25 +73,52 @@ ForestJob plan_forest(const Problem& problem, const Params& params) {
           .least_rows_to_split =
               static_cast<std::uint32_t>(std::max(params.min_samples_split, 2 * params.min_samples_leaf)),
           .min_impurity_decrease = params.min_impurity_decrease,
+          .min_weight_fraction_leaf = params.min_weight_fraction_leaf,
           .hard_votes = params.voting == Voting::hard,
           .threads = threads};
 }
 
-}  // namespace
-
-Ensemble grow_forest(const Problem& problem, const Params& params, const TrainOptions& options,
-                     const Backend& backend) {
+void check_suits_forest(const Problem& problem, const Params& params, const TrainOptions& options) {
   if (!problem.validation().empty())
     fail_usage("a forest does not use validation sets; ask for its out-of-bag score");
-  if (options.out_of_bag != nullptr && params.bootstrap == Bootstrap::off) {
+  if (options.out_of_bag != nullptr && params.bootstrap == Bootstrap::off)
     fail_usage("no row is out of bag without the bootstrap");
+  if (options.out_of_bag != nullptr && options.start_from != nullptr) {
+    fail_usage("which rows are out of bag is not known for the trees of a model to start from");
   }
   if (params.voting == Voting::hard && problem.classes() == 0)
     fail_usage("voting has no meaning in regression");
-  const auto count = [&](int done) { report_progress(options, {done, params.n_estimators}); };
-  return {.link = Link::average,
-          .base_scores = std::vector<float>(std::max<std::size_t>(problem.classes(), 1)),
-          .trees = backend.grow_forest(plan_forest(problem, params), count)};
+  if (problem.training().targets() > 1 || !problem.training().base_margins.empty() || options.objective ||
+      options.metric.measure) {
+    fail_usage("several targets, base margins and custom objectives and metrics are for learner boost");
+  }
+}
+
+}  // namespace
+
+Ensemble grow_forest(Problem& problem, const Params& params, const TrainOptions& options,
+                     const Backend& backend) {
+  constexpr std::size_t kCheckpointedParts = 10;
+  check_suits_forest(problem, params, options);
+  Checkpoints checkpoints(problem, params, options);
+  Unfinished state =
+      checkpoints.resume({.link = Link::average,
+                          .base_scores = std::vector<float>(std::max<std::size_t>(problem.classes(), 1))});
+  std::vector<Tree>& trees = state.ensemble.trees;
+  const std::size_t wanted = state.earlier + params.n_estimators;
+  ForestJob job = plan_forest(problem, params);
+  const std::size_t part = checkpoints.are_kept()
+                               ? std::max<std::size_t>(params.n_estimators / kCheckpointedParts, job.threads)
+                               : wanted;
+  while (trees.size() < wanted) {
+    job.first_tree = trees.size();
+    job.trees = std::min(part, wanted - trees.size());
+    const int done = static_cast<int>(trees.size()) - state.earlier;
+    const auto count = [&](int more) { report_progress(options, {done + more, params.n_estimators}); };
+    std::ranges::move(backend.grow_forest(job, count), std::back_inserter(trees));
+    checkpoints.save(state, trees.size() == wanted);
+  }
+  return std::move(state.ensemble);
 }
 
 Matrix predict_out_of_bag(const Ensemble& forest, const Problem& problem, const Params& params,

@@ -6,7 +6,7 @@
 namespace tussock {
 
 /// A random forest: CART trees, each grown on its own draw of rows with fresh features drawn at each node.
-Ensemble grow_forest(const Problem& problem, const Params& params, const TrainOptions& options,
+Ensemble grow_forest(Problem& problem, const Params& params, const TrainOptions& options,
                      const Backend& backend);
 
 /// See TrainOptions::out_of_bag. `given` is the caller's matrix, with its rows of weight 0.

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <sstream>
 
 #include "core/exact_sum.h"
 #include "data/feature_names.h"
 #include "params/fields.h"
+#include "predict/predict.h"
 #include "train/backend.h"
+#include "tussock/sparse.h"
+#include "tussock/units.h"
 
 namespace tussock {
 namespace {
@@ -24,26 +28,48 @@ void check_dataset(const Dataset& data, std::size_t columns, std::size_t classes
   if (data.features.columns != columns) {
     fail_data("{} has {} features where {} are expected", name, data.features.columns, columns);
   }
-  if (data.labels.size() != rows) fail_data("{} has {} rows but {} labels", name, rows, data.labels.size());
+  check_sparse(data.features);
+  if (data.labels.empty() || data.labels.size() % rows != 0 || (classes > 0 && data.labels.size() != rows)) {
+    fail_data("{} has {} rows but {} labels", name, rows, data.labels.size());
+  }
   if (!data.weights.empty() && data.weights.size() != rows) {
     fail_data("{} has {} rows but {} weights", name, rows, data.weights.size());
   }
-  for (std::size_t row = 0; row < rows; ++row) {
-    const float label = data.labels[row];
-    if (!std::isfinite(label)) fail_data("{}, row {}: the label is missing or infinite", name, row + 1);
+  if (!data.groups.empty() && data.groups.size() != rows) {
+    fail_data("{} has {} rows but {} groups", name, rows, data.groups.size());
+  }
+  if (data.base_margins.size() % rows != 0)
+    fail_data("{} has {} rows but {} base margins", name, rows, data.base_margins.size());
+  for (std::size_t at = 0; at < data.labels.size(); ++at) {
+    const float label = data.labels[at];
+    if (!std::isfinite(label))
+      fail_data("{}, row {}: the label is missing or infinite", name, at / data.targets() + 1);
     if (classes > 0 && !(label >= 0 && label < static_cast<float>(classes) && label == std::trunc(label))) {
-      fail_data("{}, row {}: label {} is not a position among {} classes", name, row + 1, label, classes);
-    }
-    if (!data.weights.empty() && !(data.weights[row] >= 0 && std::isfinite(data.weights[row]))) {
-      fail_data("{}, row {}: weight {} is not a finite number from 0 up", name, row + 1, data.weights[row]);
+      fail_data("{}, row {}: label {} is not a position among {} classes", name, at + 1, label, classes);
     }
   }
+  for (std::size_t row = 0; row < data.weights.size(); ++row) {
+    if (data.weights[row] >= 0 && std::isfinite(data.weights[row])) continue;
+    fail_data("{}, row {}: weight {} is not a finite number from 0 up", name, row + 1, data.weights[row]);
+  }
+}
+
+/// None if every row has weight.
+std::optional<std::vector<std::size_t>> rows_with_weight(const Dataset& data) {
+  if (std::ranges::find(data.weights, 0.0F) == data.weights.end()) return std::nullopt;
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < data.weights.size(); ++row) {
+    if (data.weights[row] > 0) rows.push_back(row);
+  }
+  if (rows.empty()) fail_data("every row of a data set has weight 0");
+  return rows;
 }
 
 /// Each class that has rows gets the same total weight, and the grand total is unchanged.
 std::vector<double> balancing_factors(const Dataset& data, std::size_t classes) {
   std::vector<double> factors = class_totals(data, classes);
-  const double share = total_weight(data) / static_cast<double>(classes - std::ranges::count(factors, 0.0));
+  const double share = total_weight(data.weights, data.features.rows) /
+                       static_cast<double>(classes - std::ranges::count(factors, 0.0));
   for (double& factor : factors) factor = factor > 0 ? share / factor : 0;
   return factors;
 }
@@ -73,23 +99,43 @@ std::vector<double> listed_factors(const std::string& list, const std::vector<st
 
 }  // namespace
 
+template <class T>
+T& Problem::keep(T value) const {
+  const auto kept = std::make_shared<T>(std::move(value));
+  storage_.push_back(kept);
+  return *kept;
+}
+
 Problem::Problem(const Dataset& data, const Params& params, const TrainOptions& options,
                  const Backend& backend)
-    : schema_(options.schema), training_(data) {
-  const auto is_on_device = [](const Dataset& set) { return set.features.data.on_device; };
-  if (is_on_device(data) || std::ranges::any_of(options.validation, is_on_device))
-    reader_ = &backend.device_reader();
+    : schema_(options.schema), training_(data), validation_(options.validation) {
+  if (options.start_from != nullptr && schema_.features.empty())
+    schema_.features = options.start_from->schema().features;
+  schema_.absent = params.absent;
   const std::size_t columns = schema_.features.empty() ? data.features.columns : schema_.features.size();
-  check_dataset(data, columns, classes(), "the training set");
-  drop_weightless_training_rows();
-  for (const Dataset& set : options.validation) {
-    check_dataset(set, columns, classes(), fmt::format("validation set {}", validation_.size() + 1));
-    std::vector<std::size_t> kept;
-    validation_.push_back(without_weightless_rows(set, kept));
+  const auto admit = [&](Dataset& set, const std::string& name) {
+    check_dataset(set, columns, classes(), name);
+    if (set.targets() != data.targets())
+      fail_data("{} has {} targets, not {}", name, set.targets(), data.targets());
+    if (set.features.data.on_device) reader_ = &backend.device_reader();
+    set.features = with_absent_rule(set.features, schema_);
+  };
+  admit(training_, "the training set");
+  if (auto rows = rows_with_weight(training_)) keep_training_rows(std::move(*rows));
+  for (std::size_t at = 0; at < validation_.size(); ++at) {
+    admit(validation_[at], fmt::format("validation set {}", at + 1));
+    if (const auto rows = rows_with_weight(validation_[at])) validation_[at] = take(validation_[at], *rows);
   }
   name_features();
-  if (schema_.classes.empty()) encode_labels(params.objective);
+  const bool continues_regression =
+      options.start_from != nullptr && options.start_from->schema().classes.empty();
+  if (data.targets() > 1 && params.objective != Objective::automatic && !is_for_amounts(params.objective)) {
+    fail_usage("several targets need an objective for amounts");
+  }
+  if (schema_.classes.empty() && data.targets() == 1 && !continues_regression)
+    encode_labels(params.objective);
   check_classes(params.objective);
+  if (params.early_stopping_rounds > 0 && validation_.empty()) hold_out(params);
   apply_class_weights(params);
 }
 
@@ -98,41 +144,78 @@ void Problem::check_classes(Objective objective) const {
     fail_data("every row has class \"{}\"; training needs two, or objective reg:squarederror for amounts",
               schema_.classes.front());
   }
-  if (classes() > 0 && objective == Objective::squared_error) {
-    fail_usage("objective reg:squarederror needs numbers, not classes");
+  if (classes() > 0 && is_for_amounts(objective)) {
+    fail_usage("this objective needs numbers, not classes");
   }
   if (classes() > 2 && objective == Objective::logistic) {
     fail_usage("objective binary:logistic needs two classes, not {}; use multi:softprob", classes());
   }
 }
 
-std::span<float> Problem::keep(std::vector<float> values) { return storage_.emplace_back(std::move(values)); }
-
-MatrixView Problem::keep_rows(MatrixView features, std::span<const std::size_t> rows) {
-  if (!features.data.on_device)
-    return {keep(take_rows(features, rows).values).data(), rows.size(), features.columns};
-  MatrixView kept{device_storage_.emplace_back(reader_->take_rows(features, rows)).get(), rows.size(),
-                  features.columns};
-  kept.data.on_device = true;
-  return kept;
+MatrixView Problem::on_host(MatrixView features) const {
+  return features.data.on_device ? keep(reader_->fetch(features, {})) : features;
 }
 
-/// Lists the `rows` that it keeps, unless that is all of them.
-Dataset Problem::without_weightless_rows(const Dataset& data, std::vector<std::size_t>& rows) {
-  if (std::ranges::find(data.weights, 0.0F) == data.weights.end()) return data;
-  for (std::size_t row = 0; row < data.weights.size(); ++row) {
-    if (data.weights[row] > 0) rows.push_back(row);
+MatrixView Problem::take_features(MatrixView features, std::span<const std::size_t> rows) {
+  if (features.is_sparse()) return with_absent_rule(keep(take_sparse_rows(features, rows)), schema_);
+  if (!features.data.on_device) return keep(take_rows(features, rows));
+  MatrixView taken{keep(reader_->take_rows(features, rows)).get(), rows.size(), features.columns};
+  taken.data.on_device = true;
+  return taken;
+}
+
+Dataset Problem::take(const Dataset& data, std::span<const std::size_t> rows) {
+  const auto take_cells = [&](std::span<const float> cells) -> std::span<const float> {
+    if (cells.empty()) return {};
+    return keep(take_rows({cells.data(), data.features.rows, cells.size() / data.features.rows}, rows))
+        .values;
+  };
+  std::vector<std::uint32_t>& groups =
+      keep(std::vector<std::uint32_t>(data.groups.empty() ? 0 : rows.size()));
+  for (std::size_t at = 0; at < groups.size(); ++at) groups[at] = data.groups[rows[at]];
+  return {take_features(data.features, rows), take_cells(data.labels), take_cells(data.weights), groups,
+          take_cells(data.base_margins)};
+}
+
+void Problem::keep_training_rows(std::vector<std::size_t> rows) {
+  training_ = take(training_, rows);
+  for (std::size_t& row : rows) row = given_row(row);
+  given_rows_ = std::move(rows);
+}
+
+void Problem::hold_out(const Params& params) {
+  std::vector<std::uint32_t> own_units(training_.groups.empty() ? training_.features.rows : 0);
+  std::iota(own_units.begin(), own_units.end(), 0);
+  const double shares[] = {1 - params.validation_fraction, params.validation_fraction};
+  const std::vector<std::uint32_t> parts =
+      deal_units(own_units.empty() ? training_.groups : own_units, training_.labels, classes(), shares,
+                 derive_key(1, params.seed));
+  std::vector<std::size_t> rows[2];
+  for (std::size_t row = 0; row < parts.size(); ++row) rows[parts[row]].push_back(row);
+  if (rows[0].empty() || rows[1].empty()) {
+    fail_data(
+        "there are too few rows or groups to hold out {} of them for early_stopping_rounds; give a "
+        "validation set",
+        params.validation_fraction);
   }
-  if (rows.empty()) fail_data("every row of a data set has weight 0");
-  return {keep_rows(data.features, rows), keep(take_values(data.labels, rows)),
-          keep(take_values(data.weights, rows))};
+  validation_.push_back(take(training_, rows[1]));
+  keep_training_rows(std::move(rows[0]));
 }
 
-void Problem::drop_weightless_training_rows() {
-  std::vector<std::size_t> kept;
-  training_ = without_weightless_rows(training_, kept);
-  for (std::size_t& row : kept) row = given_row(row);
-  if (!kept.empty()) given_rows_ = std::move(kept);
+void Problem::start_from(const Ensemble& ensemble, const Backend& backend, int threads) {
+  const Predictor predictor(ensemble);
+  const auto advance = [&](Dataset& set) {
+    check_base_margins(set.base_margins, set.features.rows, ensemble);
+    if (set.base_margins.empty() != training_.base_margins.empty()) {
+      fail_usage("base margins must be given for the training set and every validation set, or for none");
+    }
+    if (ensemble.trees.empty()) return;
+    std::vector<float>& margins = keep(std::vector<float>(set.features.rows * ensemble.outputs()));
+    backend.predict(predictor, {set.features, margins, true, set.base_margins, threads});
+    set.base_margins = margins;
+  };
+  std::ranges::for_each(validation_, advance);
+  advance(training_);
 }
 
 void Problem::name_features() {
@@ -153,7 +236,7 @@ void Problem::encode_labels(Objective objective) {
     class_values[static_cast<std::size_t>(training_.labels[row])] = given[row];
   }
   for (Dataset& set : validation_) {
-    const std::span<float> labels = keep({set.labels.begin(), set.labels.end()});
+    const std::span<float> labels = keep(std::vector<float>(set.labels.begin(), set.labels.end()));
     for (float& label : labels) {
       const auto found = std::ranges::lower_bound(class_values, label);
       if (found == class_values.end() || *found != label) {
@@ -182,7 +265,7 @@ void Problem::apply_class_weights(const Params& params) {
     if (std::isinf(weights[row])) fail_usage("the class weights make the weight of row {} infinite", row + 1);
   }
   training_.weights = weights;
-  drop_weightless_training_rows();
+  if (auto rows = rows_with_weight(training_)) keep_training_rows(std::move(*rows));
 }
 
 void report_progress(const TrainOptions& options, const Progress& progress) {
@@ -191,10 +274,10 @@ void report_progress(const TrainOptions& options, const Progress& progress) {
   }
 }
 
-double total_weight(const Dataset& data) {
-  if (data.weights.empty()) return static_cast<double>(data.labels.size());
+double total_weight(std::span<const float> weights, std::size_t rows) {
+  if (weights.empty()) return static_cast<double>(rows);
   ExactSum total;
-  for (const float weight : data.weights) total.add(weight);
+  for (const float weight : weights) total.add(weight);
   return total.value();
 }
 

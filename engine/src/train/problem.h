@@ -1,14 +1,13 @@
 #pragma once
 
-#include <deque>
-
 #include "data/device_reader.h"
 #include "tussock/train.h"
 
 namespace tussock {
 
 /// What the caller asked to learn, checked and in the form that every learner wants: features are named,
-/// class labels are positions, class weights are part of the row weights, and rows of weight 0 are gone.
+/// class labels are positions, class weights are part of the row weights, and rows of weight 0 are gone, as
+/// are those that early stopping holds out.
 /// It borrows the caller's arrays wherever they need no change.
 class Problem {
  public:
@@ -25,12 +24,19 @@ class Problem {
   const DeviceReader* reader() const { return reader_; }
   /// Where a training row is in the caller's data.
   std::size_t given_row(std::size_t row) const { return given_rows_.empty() ? row : given_rows_[row]; }
+  /// The features, or a copy on the host that lasts as long as this does.
+  MatrixView on_host(MatrixView features) const;
+
+  /// Makes the ensemble's margins the base margins of every set.
+  void start_from(const Ensemble& ensemble, const Backend& backend, int threads);
 
  private:
-  std::span<float> keep(std::vector<float> values);
-  MatrixView keep_rows(MatrixView features, std::span<const std::size_t> rows);
-  Dataset without_weightless_rows(const Dataset& data, std::vector<std::size_t>& rows);
-  void drop_weightless_training_rows();
+  template <class T>
+  T& keep(T value) const;
+  MatrixView take_features(MatrixView features, std::span<const std::size_t> rows);
+  Dataset take(const Dataset& data, std::span<const std::size_t> rows);
+  void keep_training_rows(std::vector<std::size_t> rows);
+  void hold_out(const Params& params);
   void name_features();
   void encode_labels(Objective objective);
   void check_classes(Objective objective) const;
@@ -40,16 +46,12 @@ class Problem {
   Dataset training_;
   std::vector<Dataset> validation_;
   std::vector<std::size_t> given_rows_;
-  std::deque<std::vector<float>> storage_;
   const DeviceReader* reader_ = nullptr;
-  std::vector<std::shared_ptr<const float>> device_storage_;
+  mutable std::vector<std::shared_ptr<const void>> storage_;
 };
 
 /// Passes progress to the caller, and throws if the caller cancels.
 void report_progress(const TrainOptions& options, const Progress& progress);
-
-/// The sum of the rows' weights, which are 1 if absent.
-double total_weight(const Dataset& data);
 
 /// The sum of the weights in each class.
 std::vector<double> class_totals(const Dataset& data, std::size_t classes);

@@ -7,6 +7,7 @@
 #include "names.h"
 #include "recipes/moments.h"
 #include "recipes/periodogram.h"
+#include "recipes/wavelet.h"
 #include "tussock/extractor.h"
 
 namespace tussock {
@@ -43,53 +44,6 @@ std::array<double, kTimeFeatures> time_features(std::span<const double> centred,
           rms * std::sqrt(count / (count - 1)),
           moments.excess_kurtosis + 3};
 }
-
-/// One level of the Daubechies-4 transform, with the signal mirrored at both ends.
-class Wavelet {
- public:
-  /// The method has 106 coefficients, which is what 100 samples give.
-  static constexpr std::size_t kMostSamples = 100;
-
-  explicit Wavelet(std::size_t samples) : size_((samples + kTaps - 1) / 2) {
-    for (std::size_t at = 0; at < sources_.size(); ++at) {
-      const std::size_t phase = (at + 2 * samples * kTaps - (kTaps - 2)) % (2 * samples);
-      sources_[at] = phase < samples ? phase : 2 * samples - 1 - phase;
-    }
-  }
-
-  /// Of the approximation, and of the detail.
-  std::size_t size() const { return size_; }
-
-  void compute(std::span<const double> samples, std::span<float> coefficients) const {
-    // With even and odd samples apart, neighbouring outputs read neighbouring inputs, which vectorises.
-    std::array<std::array<double, kExtended / 2>, 2> phases;
-    for (std::size_t at = 0; at < kExtended / 2; ++at) {
-      phases[0][at] = samples[sources_[2 * at]];
-      phases[1][at] = samples[sources_[2 * at + 1]];
-    }
-    for (std::size_t at = 0; at < size_; ++at) {
-      double approximation = 0;
-      double detail = 0;
-      for (std::size_t tap = 0; tap < kTaps; ++tap) {
-        const double sample = phases[tap % 2][at + tap / 2];
-        approximation += kScaling[tap] * sample;
-        detail += (tap % 2 == 0 ? 1 : -1) * kScaling[kTaps - 1 - tap] * sample;
-      }
-      coefficients[at] = static_cast<float>(approximation);
-      coefficients[size_ + at] = static_cast<float>(detail);
-    }
-  }
-
- private:
-  static constexpr std::size_t kTaps = 8;
-  static constexpr std::size_t kExtended = kMostSamples + 2 * (kTaps - 2);
-  static constexpr std::array<double, kTaps> kScaling = {
-      0.2303778133088965,   0.7148465705529157,   0.6308807679298589, -0.027983769416859854,
-      -0.18703481171909309, 0.030841381835560764, 0.0328830116668852, -0.010597401785069032};
-
-  std::size_t size_;
-  std::array<std::size_t, kExtended> sources_ = {};  ///< The sample at each place of the mirrored signal.
-};
 
 class AdaptiveExtractor final : public FeatureExtractor {
  public:

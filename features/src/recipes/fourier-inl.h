@@ -32,7 +32,7 @@ HWY_INLINE void fourier(D d, const Input& input, std::size_t first, const std::c
     fourier<kHalf, Kept, Width, 2 * Step>(d, input, first + Step, turns, real + kHalf * Width,
                                           imaginary + kHalf * Width);
     constexpr std::size_t kButterflies = kHalf < Kept ? kHalf : Kept;
-    HWY_UNROLL(16)
+#pragma GCC unroll 16
     for (std::size_t bin = 0; bin < kButterflies; ++bin) {
       const std::size_t even = bin * Width;
       const std::size_t odd = even + kHalf * Width;

@@ -21,31 +21,30 @@ constexpr std::size_t kShifts = 16;
 constexpr std::size_t kWrap = Periodogram::kPoints / kShifts;
 
 /// For each sample, `shifts` has kShifts real factors and then kShifts imaginary ones.
-HWY_FLATTEN void shifted_powers(std::span<const double> samples, const double* shifts,
-                                const std::complex<double>* turns, double scale, float* densities) {
+/// The samples fill at least `WholeWraps`, which then need no loop.
+template <std::size_t WholeWraps>
+HWY_FLATTEN void powers_from(std::span<const double> samples, const double* shifts,
+                             const std::complex<double>* turns, double scale, float* densities) {
   constexpr std::size_t kKept = Periodogram::kBins / kShifts;
   constexpr std::size_t kWidth = 8;
   const hn::CappedTag<double, kWidth> d;
   const hn::Rebind<float, decltype(d)> floats;
-  HWY_ALIGN double wrapped[2][kWrap * kWidth];
   HWY_ALIGN double real[kWrap * kWidth];
   HWY_ALIGN double imaginary[kWrap * kWidth];
   for (std::size_t shift = 0; shift < kShifts; shift += hn::Lanes(d)) {
-    for (std::size_t first = 0; first < kWrap; ++first) {
+    const auto input = [&](std::size_t first, double* real_part, double* imaginary_part) HWY_ATTR {
       auto real_sum = hn::Zero(d);
       auto imaginary_sum = hn::Zero(d);
-      for (std::size_t at = first; at < samples.size(); at += kWrap) {
+      const auto add = [&](std::size_t at) HWY_ATTR {
         const double* factors = shifts + at % Periodogram::kPoints * 2 * kShifts + shift;
         const auto sample = hn::Set(d, samples[at]);
         real_sum = hn::Add(real_sum, hn::Mul(sample, hn::Load(d, factors)));
         imaginary_sum = hn::Add(imaginary_sum, hn::Mul(sample, hn::Load(d, factors + kShifts)));
-      }
-      hn::Store(real_sum, d, wrapped[0] + first * kWidth);
-      hn::Store(imaginary_sum, d, wrapped[1] + first * kWidth);
-    }
-    const auto input = [&](std::size_t at, double* real_part, double* imaginary_part) HWY_ATTR {
-      hn::Store(hn::Load(d, wrapped[0] + at * kWidth), d, real_part);
-      hn::Store(hn::Load(d, wrapped[1] + at * kWidth), d, imaginary_part);
+      };
+      for (std::size_t wrap = 0; wrap < WholeWraps; ++wrap) add(first + wrap * kWrap);
+      for (std::size_t at = first + WholeWraps * kWrap; at < samples.size(); at += kWrap) add(at);
+      hn::Store(real_sum, d, real_part);
+      hn::Store(imaginary_sum, d, imaginary_part);
     };
     fourier<kWrap, kKept, kWidth>(d, input, 0, turns, real, imaginary);
     for (std::size_t row = 0; row < kKept; ++row) {
@@ -55,6 +54,11 @@ HWY_FLATTEN void shifted_powers(std::span<const double> samples, const double* s
       hn::StoreU(hn::DemoteTo(floats, density), floats, densities + row * kShifts + shift);
     }
   }
+}
+
+void shifted_powers(std::span<const double> samples, const double* shifts, const std::complex<double>* turns,
+                    double scale, float* densities) {
+  (samples.size() >= 2 * kWrap ? powers_from<2> : powers_from<0>)(samples, shifts, turns, scale, densities);
 }
 
 }  // namespace tussock::HWY_NAMESPACE

@@ -21,6 +21,8 @@ struct SmoteOptions {
   bool standardize = true;
   std::int64_t seed = 42;
   int threads = 0;  ///< 0 uses every CPU that the process may.
+  /// If not empty, the new rows are written at its start instead of into SyntheticRows::features.
+  std::span<float> room = {};
 };
 
 /// New rows only, class by class.

@@ -27,10 +27,7 @@ def labels_for(estimator, labels):
 EXCUSED = {
     BoostingClassifier: {WEIGHTS: "it allows less than float32's rounding; see the test below"},
     BoostingRegressor: {},
-    ForestClassifier: {
-        WEIGHTS: "the bootstrap draws rows, not weight",
-        "check_class_weight_classifiers": "it prunes forests with min_weight_fraction_leaf, which we lack",
-    },
+    ForestClassifier: {WEIGHTS: "the bootstrap draws rows, not weight"},
     ForestRegressor: {WEIGHTS: "the bootstrap draws rows, not weight"},
 }
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import subprocess
+from functools import partial
 
 import numpy as np
 import onnx
@@ -16,6 +17,7 @@ needs_3_4 = pytest.mark.skipif(xgboost.__version__ < "3.4", reason="needs XGBoos
 
 OURS = [
     (BoostingRegressor, "amount"),
+    (partial(BoostingRegressor, objective="count:poisson"), "class"),
     (BoostingClassifier, "binary"),
     (BoostingClassifier, "class"),
     (ForestRegressor, "amount"),
@@ -34,6 +36,8 @@ THEIRS = [
     ("binary", {"objective": "binary:logitraw"}),
     ("binary", {"objective": "reg:squaredlogerror"}),
     ("class", {"objective": "rank:ndcg"}),
+    ("class", {"objective": "count:poisson"}),
+    ("class", {"objective": "reg:tweedie"}),
     ("class", {"objective": "multi:softprob", "num_class": 4, "num_parallel_tree": 2, "subsample": 0.7}),
     ("class", {"objective": "multi:softprob", "num_class": 4, "multi_strategy": "multi_output_tree"}),
     ("both", {}),
@@ -137,7 +141,7 @@ def test_categories_travel_by_name_in_both_directions(frame, tmp_path):
             assert_agree(model, xgboost.Booster(model_file=tmp_path / "back.json"), rows)
 
 
-@pytest.mark.parametrize("objective", ["count:poisson", "reg:logistic", "binary:hinge"])
+@pytest.mark.parametrize("objective", ["reg:logistic", "binary:hinge"])
 def test_an_objective_that_would_predict_otherwise_is_refused_by_name(table, tmp_path, objective):
     booster = xgboost.train({"objective": objective}, xgboost.DMatrix(table[0], table[1]["binary"]), 1)
     booster.save_model(tmp_path / "model.json")

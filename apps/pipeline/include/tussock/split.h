@@ -1,11 +1,10 @@
 // Decides which rows are held out together.
 #pragma once
 
-#include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "tussock/units.h"
 
 namespace tussock {
 
@@ -23,12 +22,5 @@ Split parse_split(std::string_view text);
 
 /// The text that parse_split() reads.
 std::string split_name(const Split& split);
-
-/// Deals rows into parts of about the given `shares`, and returns each row's part. Rows of one unit stay
-/// together, and every class is spread as evenly as that allows. `units` are numbered from 0; `classes`
-/// holds each row's position among `class_count`, and is not read if that is 0.
-std::vector<std::uint32_t> deal_units(std::span<const std::uint32_t> units, std::span<const float> classes,
-                                      std::size_t class_count, std::span<const double> shares,
-                                      std::uint64_t key);
 
 }  // namespace tussock

@@ -102,6 +102,8 @@ std::string_view link_statements(Link link) {
   for (uint32_t k = 0; k < OUTPUTS; ++k) total += prediction[k] = exponential(prediction[k] - highest);
   for (uint32_t k = 0; k < OUTPUTS; ++k) prediction[k] /= total;
 )";
+    case Link::exponential:
+      return "  for (uint32_t k = 0; k < OUTPUTS; ++k) prediction[k] = exponential(prediction[k]);\n";
     case Link::average:
       return "  for (uint32_t k = 0; k < OUTPUTS; ++k) prediction[k] /= (float)TREES;\n";
   }
@@ -188,7 +190,7 @@ std::string write_c_source(const Schema& schema, const Ensemble& ensemble, std::
   source += write_names(schema);
   source += write_tables(ensemble, missing_left, categorical);
   source += kWalk;
-  if (ensemble.link == Link::logistic || ensemble.link == Link::softmax) source += kExponential;
+  if (ensemble.link != Link::identity && ensemble.link != Link::average) source += kExponential;
   return source + fmt::format(
                       "\nvoid TUSSOCK_MODEL(predict)(const float *features, float *prediction) {{\n"
                       "  add_trees(features, prediction);\n{}}}\n",

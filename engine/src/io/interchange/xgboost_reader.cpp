@@ -26,6 +26,7 @@ struct KnownObjective {
 constexpr KnownObjective kObjectives[] = {
     {"binary:logistic", Link::logistic},
     {"binary:logitraw", Link::identity, true},
+    {"count:poisson", Link::exponential, true},
     {"multi:softmax", Link::softmax, true},
     {"multi:softprob", Link::softmax, true},
     {"rank:map", Link::identity},
@@ -33,11 +34,13 @@ constexpr KnownObjective kObjectives[] = {
     {"rank:pairwise", Link::identity},
     {"reg:absoluteerror", Link::identity, true},
     {"reg:expectileerror", Link::identity},
+    {"reg:gamma", Link::exponential, true},
     {"reg:linear", Link::identity, true},
     {"reg:pseudohubererror", Link::identity, true},
     {"reg:quantileerror", Link::identity},
     {"reg:squarederror", Link::identity, true},
     {"reg:squaredlogerror", Link::identity, true},
+    {"reg:tweedie", Link::exponential, true},
 };
 
 const Json::array_t& array_in(const Json& object, const char* key) {
@@ -179,7 +182,7 @@ std::vector<Feature> read_features(const Json& learner, const Json& model) {
 }
 
 std::vector<std::string> read_classes(const Json& attributes, Link link, std::size_t outputs) {
-  std::vector<std::string> classes(link == Link::identity ? 0 : link == Link::logistic ? 2 : outputs);
+  std::vector<std::string> classes(link == Link::softmax ? outputs : link == Link::logistic ? 2 : 0);
   for (std::size_t k = 0; k < classes.size(); ++k) {
     classes[k] = attributes.value(fmt::format("{}{}", kClassAttribute, k), std::to_string(k));
   }
@@ -192,6 +195,7 @@ std::vector<float> read_base_scores(const Json& parameters, Link link, std::size
   std::vector<float> scores(outputs);
   for (std::size_t k = 0; k < outputs; ++k) {
     scores[k] = real_number(list.is_array() ? list.at(list.size() == 1 ? 0 : k) : list);
+    if (link == Link::exponential) scores[k] = std::log(scores[k]);
     if (link != Link::logistic) continue;
     scores[k] = -std::log(1 / std::clamp(scores[k], kLeastProbability, 1 - kLeastProbability) - 1);
   }

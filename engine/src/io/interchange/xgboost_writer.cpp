@@ -219,6 +219,8 @@ std::string write_objective(Link link, std::size_t outputs) {
                          outputs);
     case Link::logistic:
       return plain("binary:logistic");
+    case Link::exponential:
+      return plain("reg:gamma");  // Every objective with this link predicts alike.
     case Link::identity:
     case Link::average:
       break;
@@ -250,7 +252,10 @@ std::string write_xgboost_model(const Schema& schema, const Ensemble& ensemble, 
       R"("learner_model_param":{{"base_score":"{}","boost_from_average":"0","num_class":"{}",)"
       R"("num_feature":"{}","num_target":"{}"}},"objective":{{{}}}}},"version":[3,4,0]}})",
       write_attributes(schema, softmax || logistic), write_features(schema, ensemble),
-      write_categories(schema), write_trees(ensemble, schema.features.size()), logistic ? "5E-1" : "0E0",
+      write_categories(schema), write_trees(ensemble, schema.features.size()),
+      logistic                             ? "5E-1"
+      : ensemble.link == Link::exponential ? "1E0"
+                                           : "0E0",
       softmax ? ensemble.outputs() : 0, schema.features.size(), softmax ? 1 : ensemble.outputs(),
       write_objective(ensemble.link, ensemble.outputs()));
 }

@@ -126,7 +126,7 @@ AssignedColumns assign_for_training(const TableFile& file, const ColumnRoles& ro
   AssignedColumns assigned = assign_named(file, roles);
   const std::size_t label = assigned.label ? *assigned.label : default_label(file, assigned);
   assigned.label = label;
-  assigned.uses[label] = objective == Objective::squared_error ? ColumnUse::exact : ColumnUse::exact_or_text;
+  assigned.uses[label] = is_for_amounts(objective) ? ColumnUse::exact : ColumnUse::exact_or_text;
   for (const std::string& choice : roles.categorical) {
     ColumnUse& use = assigned.uses[file.column(choice)];
     if (use == ColumnUse::feature) use = ColumnUse::category;

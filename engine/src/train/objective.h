@@ -1,0 +1,14 @@
+#pragma once
+
+#include "train/backend.h"
+#include "train/problem.h"
+
+namespace tussock {
+
+/// Chooses the loss, checks that the labels suit it, and estimates the base scores.
+LossPlan plan_loss(const Problem& problem, const Params& params, const CustomObjective& custom, int threads);
+
+/// Params::quantile_alpha as numbers.
+std::vector<float> parse_quantiles(const std::string& list);
+
+}  // namespace tussock
