@@ -12,6 +12,7 @@ import tussock
 from bench import datasets, signals
 from bench.contenders import Fit, sklearn_forest, tussock_boost, tussock_forest, xgboost_boost
 from bench.datasets import Rows
+from bench.jobs import jobs
 from bench.markdown import table
 from bench.measure import timed
 from bench.plan import Plan, timing_row
@@ -125,6 +126,7 @@ def smote(plan: Plan) -> str:
 SUITES: dict[str, Callable[[Plan], str]] = {
     "boosting": partial(training, "boosting", ("paper", "wide", "tall"), "loss"),
     "boosting-quality": boosting_quality,
+    "jobs": jobs,
     "forest": partial(training, "forest", ("paper", "wide", "tall-200k"), "score"),
     "forest-quality": forest_quality,
     "forest-file": forest_file,

@@ -36,6 +36,8 @@ add_library(tussock_engine STATIC
   src/predict/link_block.cpp
   src/predict/predict.cpp
   src/predict/routed_trees.cpp
+  src/predict/shap.cpp
+  src/predict/shap_tree.cpp
   src/predict/walked_trees.cpp
   src/train.cpp
   src/train/assemble_tree.cpp

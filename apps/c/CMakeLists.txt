@@ -1,4 +1,4 @@
-add_library(tussock_c SHARED src/boundary.cpp src/model.cpp src/online.cpp src/options.cpp)
+add_library(tussock_c SHARED src/boundary.cpp src/explain.cpp src/model.cpp src/online.cpp src/options.cpp)
 add_library(Tussock::c ALIAS tussock_c)
 target_include_directories(tussock_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_definitions(tussock_c PRIVATE TUSSOCK_VERSION="${PROJECT_VERSION}")

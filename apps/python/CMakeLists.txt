@@ -5,7 +5,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(tussock_python STABLE_ABI NB_SUPPRESS_WARNINGS
-  src/arrays.cpp src/model.cpp src/module.cpp src/signals.cpp src/training.cpp)
+  src/arrays.cpp src/explain.cpp src/model.cpp src/module.cpp src/signals.cpp src/training.cpp)
 target_link_libraries(tussock_python PRIVATE Tussock::pipeline tussock_internals)
 target_compile_definitions(tussock_python PRIVATE TUSSOCK_VERSION="${PROJECT_VERSION}")
 # Another package in the process may carry its own Highway or fmt.

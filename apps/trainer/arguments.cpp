@@ -1,186 +1,10 @@
-// The command line's grammar. This is the only file that includes CLI11.
-#include <fmt/format.h>
-
-#include <CLI/CLI.hpp>
-#include <algorithm>
-#include <cmath>
-
-#include "commands.h"
-#include "fail.h"
+// The command line's commands, and what is refused across their options.
+#include "grammar.h"
 #include "terminal.h"
+#include "tussock/spelling.h"
 
 namespace tussock::trainer {
 namespace {
-
-using Text = const std::string&;
-
-// Headings in the help. With a saved model, `evaluate` refuses the options under the last four.
-constexpr const char* kFiles = "Reading files";
-constexpr const char* kColumns = "Columns";
-constexpr const char* kSignals = "Signals";
-constexpr const char* kMachine = "Machine";
-constexpr const char* kWindows = "Windows";
-constexpr const char* kTraining = "Training";
-constexpr const char* kParameters = "Parameters";
-constexpr const char* kSplitting = "Splitting";
-
-std::string flag_for(std::string name) {
-  std::ranges::replace(name, '_', '-');
-  return "--" + name;
-}
-
-/// Declares one command's options, each of which writes into the request.
-class Grammar {
- public:
-  Grammar(CLI::App& app, Request& request, Text name, Text help, void (*command)(const Request&))
-      : command_(*app.add_subcommand(name, help)), request_(request), data_(request.data_options) {
-    command_.callback([&request, command] { request.command = command; });
-  }
-
-  CLI::App& command() { return command_; }
-
-  CLI::Option* add(const char* heading, Text flags, Text placeholder, Text help,
-                   const std::function<void(Text)>& take) {
-    return command_.add_option_function<std::string>(flags, take, help)
-        ->type_name(placeholder)
-        ->group(heading);
-  }
-
-  template <class T>
-  CLI::Option* bind(const char* heading, Text flags, Text placeholder, Text help, T& value) {
-    CLI::Option* option = command_.add_option(flags, value, help)->type_name(placeholder)->group(heading);
-    return option->allow_extra_args(false);
-  }
-
-  /// Zero stands for "not given" in the request, so it cannot be given.
-  template <class T>
-  void positive(const char* heading, Text flag, Text placeholder, Text help, T& value) {
-    bind(heading, flag, placeholder, help, value)->check([](Text text) {
-      const double number = parse_number(text).value_or(0);
-      return number > 0 && std::isfinite(number) ? ""
-                                                 : fmt::format("must be a number above 0, not \"{}\"", text);
-    });
-  }
-
-  void positional(Text name, Text help, std::string& value) {
-    command_.add_option(name, value, help)->type_name("")->required();
-  }
-
-  CLI::Option* output(Text placeholder, Text help) {
-    return bind("Options", "-o,--output", placeholder, help, request_.output)->check([](Text path) {
-      return path.empty() ? "must not be empty" : "";
-    });
-  }
-
-  /// Those named, or all.
-  void parameters(const std::vector<std::string>& names = {}) {
-    for (const ParameterInfo& parameter : parameter_table()) {
-      if (!names.empty() && std::ranges::count(names, parameter.name) == 0) continue;
-      std::string flags = flag_for(parameter.name);
-      for (Text alias : parameter.aliases) flags += "," + flag_for(alias);
-      const std::string fallback = parameter.default_value.empty() ? "none" : parameter.default_value;
-      add(parameter.name == "threads" || parameter.name == "device" ? kMachine : kParameters, flags, "VALUE",
-          fmt::format("{} ({}; default {})", parameter.help, parameter.accepted, fallback),
-          [&list = request_.choices.parameters, &parameter](Text value) {
-            list.emplace_back(parameter.name, value);
-          });
-    }
-  }
-
-  void files() {
-    TableOptions& table = data_.table;
-    command_
-        .add_flag_function(
-            "--header,!--no-header", [&table](std::int64_t count) { table.header = count > 0; },
-            "Whether the first row names the columns")
-        ->group(kFiles);
-    add(kFiles, "--separator", "CHARACTER", "Between cells; also tab or space", [&table](Text text) {
-      if (text.size() != 1 && text != "tab" && text != "space") {
-        fail_usage("--separator must be one character, tab or space, not \"{}\"", text);
-      }
-      table.separator = text == "tab" ? '\t' : text == "space" ? ' ' : text[0];
-    });
-    add(kFiles, "--decimal", "CHARACTER", "The decimal mark: . or ,", [&table](Text text) {
-      if (text != "." && text != ",") fail_usage("--decimal must be . or , and not \"{}\"", text);
-      table.decimal = text[0];
-    });
-    bind(kFiles, "--skip-lines", "COUNT", "Lines to ignore at the top", table.skip_lines)
-        ->check(CLI::Range(0, INT32_MAX).description(""));
-    bind(kColumns, "--label", "COLUMN", "A name, a position from 1, or last", data_.roles.label);
-    bind(kColumns, "--drop", "A,B", "Columns to leave out", data_.roles.drop)->delimiter(',');
-  }
-
-  void weight() { bind(kColumns, "--weight", "COLUMN", "Row weights of a table", data_.roles.weight); }
-
-  void categories() {
-    bind(kTraining, "--categorical", "A,B",
-         "Columns of a table that are categories even if they hold numbers", data_.roles.categorical)
-        ->delimiter(',');
-  }
-
-  void signals() {
-    bind(kSignals, "--time", "COLUMN", "The clock, or none; by default found by its name", data_.time);
-    bind(kSignals, "--time-unit", "UNIT", "The clock's unit: s, ms, us or ns", data_.time_unit);
-    positive(kSignals, "--rate", "HZ", "The rate of a log without a clock; with one, the rate to resample to",
-             data_.rate);
-    add(kSignals, "--labels", "FILE", "The labels of series in long form",
-        [&labels = data_.labels](Text path) { labels = path; });
-  }
-
-  void windows() {
-    std::vector<std::string> names;
-    for (const Recipe& recipe : recipes()) names.push_back(recipe.name);
-    bind(kWindows, "--recipe", "NAME",
-         fmt::format("Features and training for signals: {}. Marks a single file as a log",
-                     fmt::join(names, ", ")),
-         data_.recipe);
-    positive(kWindows, "--window", "SECONDS", "The length of a window; by default the recipe's",
-             data_.window);
-    positive(kWindows, "--hop", "SECONDS", "From one window to the next; by default the recipe's", data_.hop);
-    bind(kWindows, "--channels", "A,B", "By default all but clocks, counters and ids", data_.channels)
-        ->delimiter(',');
-    bind(kWindows, "--vertical", "CHANNEL", "The vertical acceleration, for the adaptive recipe",
-         data_.vertical);
-    bind(kWindows, "--speed", "A,B", "The speed of the vehicle, or of each wheel", data_.speed)
-        ->delimiter(',');
-    bind(kWindows, "--current", "A,B", "The current or torque of each motor", data_.current)->delimiter(',');
-  }
-
-  void smote(SmoteOptions& options) {
-    positive(kTraining, "--k-neighbors", "COUNT", "SMOTE's neighbours (default 5)", options.k_neighbors);
-    positive(kTraining, "--ratio", "SHARE", "SMOTE raises classes to this share of the largest (default 1)",
-             options.ratio);
-    command_
-        .add_flag("--raw-distance{false}", options.standardize,
-                  "SMOTE measures distance without standardising")
-        ->group(kTraining);
-  }
-
-  void training(SmoteOptions& smote_options) {
-    positional("DATA", "A table, a folder of recordings, or a log", request_.data);
-    files();
-    weight();
-    signals();
-    windows();
-    categories();
-    add(kTraining, "--balance", "METHOD",
-        "smote, weights or none; by default the recipe's, and none for a table",
-        [&balance = request_.choices.balance](Text name) { balance = parse_balance(name); });
-    smote(smote_options);
-    bind(kTraining, "--critical-speed", "SPEED",
-         "Up to which the adaptive recipe's partial model answers (default auto)",
-         request_.choices.critical_speed);
-    bind(kTraining, "--eval-set", "DATA", "Validation data, for early stopping; may be repeated",
-         request_.eval_sets);
-    bind(kTraining, "--config", "FILE", "A JSON object of these options; flags override it", request_.config);
-    parameters();
-  }
-
- private:
-  CLI::App& command_;
-  Request& request_;
-  DataOptions& data_;
-};
 
 void declare_classify(CLI::App& app, Request& request) {
   Grammar classify(app, request, "classify", "Classify samples as they arrive; one JSON line for each window",
@@ -222,11 +46,28 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
   train.command().add_flag("--oob", request.oob, "Print a forest's out-of-bag score");
   train.bind("Options", "--oob-predictions", "FILE", "Write a forest's out-of-bag predictions as CSV",
              request.oob_predictions);
+  train.bind("Options", "--start-from", "MODEL", "Add rounds or trees to this model, ours or XGBoost's",
+             request.start_from);
+  CLI::Option* checkpoint =
+      train.bind("Options", "--checkpoint", "FILE", "Keep progress here, and go on from it if it exists",
+                 request.checkpoint);
+  train
+      .bind("Options", "--checkpoint-seconds", "SECONDS", "From one to the next (default 30)",
+            request.checkpoint_seconds)
+      ->check(CLI::Range(0.0, 1e9).description(""))
+      ->needs(checkpoint);
   train.training(smote_options);
 
   Grammar evaluate(app, request, "evaluate", "Cross-validate, or score a saved model", run_evaluate);
-  evaluate.bind("Options", "--model", "MODEL", "Score this model instead of training", request.model);
-  evaluate.command().add_flag("--json", request.json, "Print the scores as JSON");
+  CLI::Option* saved =
+      evaluate.bind("Options", "--model", "MODEL", "Score this model instead of training", request.model);
+  CLI::Option* json = evaluate.command().add_flag("--json", request.json, "Print the scores as JSON");
+  evaluate.command()
+      .add_flag("--permutation-importance", request.permutation_importance,
+                "Print how much shuffling each feature raises the loss")
+      ->needs(saved)
+      ->excludes(json);
+  evaluate.rounds()->needs(saved);
   evaluate.add(kSplitting, "--split", "HOW",
                "recording, block:SECONDS, group:COLUMN or random; by recording if there are any",
                [&request](Text text) { request.split = parse_split(text); });
@@ -242,7 +83,15 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
   predict.positional("MODEL", "A saved model", request.model);
   predict.positional("DATA", "A table, a folder of recordings, or one recording", request.data);
   predict.output("FILE", "Instead of standard output");
-  predict.command().add_flag("--locate", request.locate, "Add each window's recording and end time");
+  CLI::Option* locate =
+      predict.command().add_flag("--locate", request.locate, "Add each window's recording and end time");
+  CLI::Option* shap =
+      predict.command().add_flag("--shap", request.shap, "Print SHAP values instead")->excludes(locate);
+  predict.command()
+      .add_flag("--leaves", request.leaves, "Print each tree's leaf instead")
+      ->excludes(locate, shap);
+  predict.rounds();
+  predict.targets();
   predict.files();
   predict.weight();
   predict.signals();
@@ -258,6 +107,9 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
   features.signals();
   features.windows();
   features.parameters({"threads"});
+
+  const Grammar parameters(app, request, "parameters", "Print the table of training parameters",
+                           run_parameters);
 
   Grammar exporter(app, request, "export", "Write a model for XGBoost, or as C source", run_export);
   exporter.positional("MODEL", "A saved model", request.model);
@@ -275,15 +127,18 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
 }
 
 [[noreturn]] void refuse_option(const CLI::App& app, const CLI::App& command, Text flag, Text source) {
+  std::string takers;
   for (const CLI::App* other : app.get_subcommands({})) {
-    if (other->get_option_no_throw(flag) == nullptr) continue;
-    fail_usage("{}{} does not take {}; {} does", source, command.get_name(), flag, other->get_name());
+    if (other->get_option_no_throw(flag) != nullptr)
+      takers += (takers.empty() ? "" : ", ") + other->get_name();
   }
+  if (!takers.empty())
+    fail_usage("{}{} does not take {}; it is for {}", source, command.get_name(), flag, takers);
   std::vector<std::string> known;
   for (const CLI::Option* option : command.get_options()) {
     for (Text name : option->get_lnames()) known.push_back("--" + name);
   }
-  fail_usage("{}unknown option {}; did you mean {}?", source, flag, nearest_word(flag, known));
+  fail_usage("{}unknown option {}{}", source, flag, did_you_mean(flag, known));
 }
 
 void refuse_extras(const CLI::App& app) {
@@ -297,7 +152,7 @@ void refuse_extras(const CLI::App& app) {
       fail_usage("unexpected argument \"{}\"; see tussock {} --help", extra, chosen[0]->get_name());
     std::vector<std::string> names = {"--help", "--version"};
     for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
-    fail_usage("unknown command \"{}\"; did you mean {}?", extra, nearest_word(extra, names));
+    fail_usage("unknown command \"{}\"{}", extra, did_you_mean(extra, names));
   }
 }
 

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <functional>
+#include <map>
 
 #include "fail.h"
 #include "output.h"
 #include "terminal.h"
 #include "tussock/csv_output.h"
+#include "tussock/explain.h"
 
 namespace tussock::trainer {
 namespace {
@@ -34,10 +36,12 @@ struct Training {
   TrainingPlan plan;
   Examples examples = {};
   std::vector<Examples> validation = {};
+  std::optional<Model> start = {};
 
   FitOptions fit_options(std::function<bool(const Progress&)> on_progress) const {
     FitOptions options{.on_progress = std::move(on_progress), .notes = print_note};
     for (const Examples& set : validation) options.validation.push_back(set.rows.dataset());
+    if (start) options.start_from = &*start;
     return options;
   }
 };
@@ -45,14 +49,21 @@ struct Training {
 Training prepare_training(const Request& request) {
   Training training{make_plan(recipe_for(request.data, request.data_options), request.choices)};
   const Params& params = training.plan.params;
-  if (params.eval_metric != Metric::automatic && request.eval_sets.empty()) {
-    fail_usage("--eval-metric does nothing without --eval-set DATA");
+  if (params.eval_metric != Metric::automatic && request.eval_sets.empty() &&
+      params.early_stopping_rounds == 0) {
+    fail_usage("--eval-metric does nothing without --eval-set DATA or --early-stopping-rounds");
   }
   const DataOptions options = data_options(request, training.plan);
-  training.examples =
-      load_training_examples(request.data, options, params.objective, request.split, print_note);
+  if (request.start_from.empty()) {
+    training.examples =
+        load_training_examples(request.data, options, params.objective, request.split, print_note);
+  } else {
+    const Model& start = training.start.emplace(Model::load(request.start_from));
+    training.examples =
+        load_examples_for(inputs_of(start), request.data, options, Labels::required, print_note);
+  }
   announce(training.examples, options);
-  const ModelInputs inputs{training.examples.rows.schema, training.examples.recipe};
+  const ModelInputs inputs{training.examples.rows.schema, training.examples.recipe, training.examples.ranked};
   for (const std::string& path : request.eval_sets) {
     training.validation.push_back(load_examples_for(inputs, path, options, Labels::required, print_note));
   }
@@ -78,7 +89,8 @@ struct Application {
 
 Application prepare_application(const Request& request, Labels labels) {
   const TrainingPlan plan = make_plan(nullptr, request.choices);
-  const Model model = Model::load(request.model);
+  Model model = Model::load(request.model);
+  if (!request.rounds.empty()) model = model.rounds(request.rounds.front(), request.rounds.back());
   if (model.recipe().empty() && request.locate)
     fail_usage("--locate is for signals, but the model is of a table");
   if (!model.recipe().empty() && !request.data_options.roles.drop.empty()) {
@@ -93,11 +105,58 @@ Evaluation score_saved_model(const Request& request) {
   return evaluate_model(model, examples, plan);
 }
 
+void print_permutation_importance(const Request& request) {
+  const Application applied = prepare_application(request, Labels::required);
+  const Params& params = applied.plan.params;
+  if (applied.plan.backend) fail_usage("--permutation-importance runs on the CPU; leave out --device");
+  const std::vector<double> rises =
+      permutation_importances(applied.model, applied.examples.rows.dataset(), {.threads = params.threads});
+  write_csv({}, [&](CsvWriter& csv) { write_importances(csv, rises, applied.model.schema()); });
+}
+
+void write_explanation(const Request& request, const Application& applied) {
+  if (applied.plan.backend) fail_usage("--shap and --leaves run on the CPU; leave out --device");
+  if (!applied.examples.rows.base_margins.empty())
+    fail_usage("--base-margin does nothing with --shap or --leaves");
+  if (applied.model.ensembles().size() > 1) fail_usage("--shap and --leaves are for a model of one ensemble");
+  const MatrixView rows = applied.examples.rows.matrix();
+  const int threads = applied.plan.params.threads;
+  write_csv(request.output, [&](CsvWriter& csv) {
+    request.shap ? write_shap_values(csv, shap_values(applied.model, rows, threads), applied.model.schema())
+                 : write_leaves(csv, applied.model.leaves(rows, {.threads = threads}), rows.rows);
+  });
+}
+
 std::string score_line(const std::string& name, const Evaluation& evaluation) {
   const Scores& scores = evaluation.scores;
+  if (scores.ranked)
+    return fmt::format("{}: NDCG@10 {:.4f}, MAP@10 {:.4f}\n", name, scores.ndcg,
+                       scores.mean_average_precision);
   if (evaluation.classes.empty())
     return fmt::format("{}: rmse {:.6g}, mae {:.6g}\n", name, scores.rmse, scores.mae);
   return fmt::format("{}: accuracy {:.4f}, log loss {:.4f}\n", name, scores.accuracy, scores.log_loss);
+}
+
+struct MetricHistory {
+  std::string name = {};
+  std::map<std::size_t, std::vector<double>> by_round = {};  ///< A value for each validation set.
+};
+
+void report_validation(const Request& request, const Training& training, const Model& model,
+                       const MetricHistory& history) {
+  const std::size_t earlier = training.start ? training.start->ensembles().front().rounds() : 0;
+  const auto kept = history.by_round.find(model.ensembles().front().rounds() - earlier);
+  for (std::size_t index = 0; index < request.eval_sets.size(); ++index) {
+    const Examples& set = training.validation[index];
+    const bool scorable =
+        !model.schema().classes.empty() || model.prediction_width() == set.rows.dataset().targets();
+    if (scorable)
+      print_result(score_line(request.eval_sets[index], evaluate_model(model, set, training.plan)));
+    const bool wanted = !scorable || training.plan.params.eval_metric != Metric::automatic;
+    if (wanted && kept != history.by_round.end() && index < kept->second.size())
+      print_result(
+          fmt::format("{}: {} {:.6g}\n", request.eval_sets[index], history.name, kept->second[index]));
+  }
 }
 
 void report_out_of_bag(const Request& request, const Training& training, const Matrix& predictions) {
@@ -127,34 +186,38 @@ void run_train(const Request& request) {
     fail_usage("--oob and --oob-predictions are for --learner forest");
   Matrix out_of_bag;
   int rounds_run = 0;
+  MetricHistory history;
   const Model model = [&] {
     ProgressBar bar("training");
     FitOptions options = training.fit_options([&](const Progress& progress) {
       rounds_run = progress.done;
+      history.name = progress.metric;
+      history.by_round[progress.done].assign(progress.validation.begin(), progress.validation.end());
       return bar(progress);
     });
     if (wants_out_of_bag) options.out_of_bag = &out_of_bag;
+    options.checkpoint = request.checkpoint;
+    options.checkpoint_seconds = request.checkpoint_seconds;
     return fit(training.examples, training.plan, options);
   }();
   save_model(model, request.output);
 
-  if (rounds_run < training.plan.params.n_estimators && training.plan.params.early_stopping_rounds > 0) {
+  if (rounds_run > 0 && rounds_run < training.plan.params.n_estimators &&
+      training.plan.params.early_stopping_rounds > 0) {
     print_note(
         fmt::format("stopped early after {} rounds; the model holds those up to the best", rounds_run));
   }
   std::size_t trees = 0;
   for (const Ensemble& ensemble : model.ensembles()) trees += ensemble.trees.size();
-  const Matrix& features = training.examples.rows.features;
+  const MatrixView features = training.examples.rows.matrix();
   print_result(fmt::format("Wrote {}: {} trees, trained on {} rows of {} features\n", request.output, trees,
                            features.rows, features.columns));
-  for (std::size_t index = 0; index < request.eval_sets.size(); ++index) {
-    print_result(score_line(request.eval_sets[index],
-                            evaluate_model(model, training.validation[index], training.plan)));
-  }
+  report_validation(request, training, model, history);
   if (wants_out_of_bag) report_out_of_bag(request, training, out_of_bag);
 }
 
 void run_evaluate(const Request& request) {
+  if (request.permutation_importance) return print_permutation_importance(request);
   const Evaluation evaluation =
       request.model.empty() ? cross_validate_data(request) : score_saved_model(request);
   print_result(request.json ? json_report(evaluation) : text_report(evaluation));
@@ -163,6 +226,7 @@ void run_evaluate(const Request& request) {
 void run_predict(const Request& request) {
   check_output(request);
   const Application applied = prepare_application(request, Labels::ignored);
+  if (request.shap || request.leaves) return write_explanation(request, applied);
   const Matrix predictions = predict(applied.model, applied.examples, applied.plan);
   write_csv(request.output, [&](CsvWriter& csv) {
     write_predictions(csv, predictions, applied.model.schema(), applied.examples, request.locate);

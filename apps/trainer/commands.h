@@ -26,6 +26,13 @@ struct Request {
   OnlineOptions online = {};
   std::string oob_predictions = {};
   std::optional<std::size_t> tree = {};
+  std::string start_from = {};
+  std::string checkpoint = {};
+  double checkpoint_seconds = kCheckpointSeconds;
+  std::vector<std::size_t> rounds = {};  ///< The first, and one past the last.
+  bool shap = false;
+  bool leaves = false;
+  bool permutation_importance = false;
   bool oob = false;
   bool graphviz = false;
   bool json = false;
@@ -44,6 +51,7 @@ void run_classify(const Request& request);
 void run_inspect(const Request& request);
 void run_features(const Request& request);
 void run_smote(const Request& request);
+void run_parameters(const Request& request);
 void run_export(const Request& request);
 
 }  // namespace tussock::trainer

@@ -48,7 +48,8 @@ class DeferredStop {
 };
 
 std::vector<fs::path> input_files(const Request& request) {
-  std::vector<fs::path> files = {request.model, request.config, request.data_options.labels};
+  std::vector<fs::path> files = {request.model, request.config, request.checkpoint,
+                                 request.data_options.labels};
   std::vector<std::string> data = request.eval_sets;
   data.push_back(request.data);
   for (const std::string& path : data) {

@@ -16,13 +16,10 @@ namespace tussock {
 namespace {
 
 void check_input(const Model& model, MatrixView features, std::size_t ensemble) {
-  if (features.columns != model.schema().features.size()) {
-    fail_data("the model takes {} features, not {}", model.schema().features.size(), features.columns);
-  }
+  check_features(model.schema(), features);
   if (ensemble >= model.ensembles().size()) {
     fail_usage("there is no ensemble {} in a model of {}", ensemble, model.ensembles().size());
   }
-  if (features.is_sparse()) check_sparse(features);
 }
 
 void check_room(std::span<float> predictions, std::size_t needed) {
@@ -31,6 +28,12 @@ void check_room(std::span<float> predictions, std::size_t needed) {
 }
 
 }  // namespace
+
+void check_features(const Schema& schema, MatrixView features) {
+  if (features.columns != schema.features.size())
+    fail_data("the model takes {} features, not {}", schema.features.size(), features.columns);
+  if (features.is_sparse()) check_sparse(features);
+}
 
 struct Model::Content {
   Schema schema;

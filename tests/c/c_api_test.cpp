@@ -65,6 +65,43 @@ TEST_F(CApi, TrainsTheSameModelAsCpp) {
   EXPECT_EQ(tussock_model_class_name(model, 3), nullptr);
 }
 
+TEST_F(CApi, TrainsOnSparseRowsWithACallbackAndExplainsTheResult) {
+  // The column is 0, 2, 0, 2. The callback pulls every margin towards twice the label.
+  const float values[] = {2, 2};
+  const std::int32_t indices[] = {0, 0};
+  const std::int64_t starts[] = {0, 0, 1, 1, 2};
+  const tussock_sparse entries = {values, indices, starts};
+  const float labels[] = {1, 3, 1, 3};
+  const tussock_dataset data = {{&entries, 4, 1, 0, 0, TUSSOCK_CSR}, labels, 1, nullptr, nullptr, nullptr, 0};
+  const tussock_objective doubled = [](void*, std::size_t count, std::size_t, const float* given,
+                                       const float* margins, float* gradients, float* hessians) {
+    for (std::size_t row = 0; row < count; ++row) {
+      gradients[row] = margins[row] - 2 * given[row];
+      hessians[row] = 1;
+    }
+    return 0;
+  };
+  for (const auto& [name, value] :
+       {std::pair{"objective", "reg:squarederror"}, {"eta", "1"}, {"lambda", "0"}})
+    ASSERT_EQ(tussock_options_set(options, name, value), TUSSOCK_OK);
+  ASSERT_EQ(tussock_options_set_objective(options, doubled, nullptr), TUSSOCK_OK);
+  ASSERT_EQ(tussock_train_dataset(&data, options, &model), TUSSOCK_OK) << tussock_last_error();
+
+  const auto near = ::testing::FloatNear(1e-3F);
+  EXPECT_THAT(predict(data.features), ::testing::Pointwise(near, {2.F, 6.F, 2.F, 6.F}));
+  std::vector<float> shares(8);
+  ASSERT_EQ(tussock_shap_values(model, &data.features, nullptr, shares.data(), shares.size()), TUSSOCK_OK);
+  EXPECT_THAT(shares, ::testing::Pointwise(near, {-2.F, 4.F, 2.F, 4.F, -2.F, 4.F, 2.F, 4.F}));
+  EXPECT_EQ(tussock_shap_values(model, &data.features, nullptr, shares.data(), 7), TUSSOCK_BAD_USAGE);
+
+  tussock_model* first = nullptr;
+  ASSERT_EQ(tussock_model_take_rounds(model, 0, 1, &first), TUSSOCK_OK);
+  std::vector<std::uint32_t> leaves(4);
+  EXPECT_EQ(tussock_predict_leaves(first, &data.features, nullptr, leaves.data(), leaves.size()), TUSSOCK_OK);
+  EXPECT_THAT(leaves, ::testing::ElementsAre(1, 2, 1, 2));
+  tussock_model_free(first);
+}
+
 TEST_F(CApi, KeepsTheNamesOfCategories) {
   const char* const gaits[] = {"run", "walk"};
   const float codes[] = {0, 1, 0, 1};

@@ -3,6 +3,7 @@
 #include "support/backend_suite.h"
 #include "support/errors.h"
 #include "support/synthetic.h"
+#include "tussock/explain.h"
 
 namespace tussock::testing {
 namespace {

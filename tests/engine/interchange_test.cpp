@@ -40,7 +40,7 @@ TEST(XgboostFile, AnExportReadsBackWithTheSameBitsAndNames) {
   const Schema schema{{{"gradient_booster"}, {"\"NaN\" \\\n", {"é", "a"}}}, "", {"ice", "-Infinity", "snow"}};
   const Model model = train(rows, {.n_estimators = 5}, {.schema = schema});
   const Model back = Model::deserialize(export_model(model, ExportFormat::xgboost));
-  EXPECT_EQ(back.schema(), schema);
+  EXPECT_EQ(back.schema(), (Schema{schema.features, "", schema.classes, Absent::missing}));
   EXPECT_EQ(back.predict(rows.features).values, model.predict(rows.features).values);
   EXPECT_EQ(Model::deserialize(model.serialize(ModelFormat::json)).schema(), schema);
 }

@@ -41,7 +41,7 @@ def test_version_and_help_go_to_standard_output(tussock):
         ("train data.csv -o m --window 2", "--window is for signals"),
         ("train data.csv -o m --recipe best", "unknown recipe"),
         ("train data.csv -o m --k-neighbors 3", "without --balance smote"),
-        ("train data.csv -o m --early-stopping-rounds 3", "--eval-set"),
+        ("train data.csv -o m --eval-metric auc", "--eval-set"),
         ("train data.csv -o m --label a --balance smote", "--balance is for classes"),
         ("train data.csv -o m --device abacus", "device must be"),
         ("train data.csv -o ./data.csv", "is also an input"),

@@ -190,7 +190,9 @@ std::string outcome_of(const RandomJob& job, int threads, const Backend* backend
   Params params = job.params;
   params.threads = threads;
   const Model model = train(sets[0], params, options);
-  std::string bytes = model.serialize(ModelFormat::binary) + curve;
+  Schema however_stored = model.schema();
+  however_stored.trained_on = Storage::dense;
+  std::string bytes = Model(however_stored, model.ensembles()).serialize(ModelFormat::binary) + curve;
   append_bytes<float>(bytes, model.predict(sets[1].features, {threads, backend}).values);
   return bytes;
 }

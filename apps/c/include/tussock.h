@@ -33,15 +33,35 @@ const char* tussock_version(void);
 
 /* ---- Data ---- */
 
-enum { TUSSOCK_FLOAT32 = 0, TUSSOCK_FLOAT64 = 1, TUSSOCK_ON_DEVICE = 2 };
+enum { TUSSOCK_FLOAT32 = 0, TUSSOCK_FLOAT64 = 1, TUSSOCK_ON_DEVICE = 2, TUSSOCK_CSR = 4, TUSSOCK_CSC = 8 };
+
+/* What a matrix's `data` points to if its type has TUSSOCK_CSR or TUSSOCK_CSC. `starts` has an offset into
+ * the other two for each row, or for CSC each column, and then their length. In CSR each row's indices must
+ * ascend. */
+typedef struct tussock_sparse {
+  const void* values;
+  const int32_t* indices;
+  const int64_t* starts;
+} tussock_sparse;
 
 /* A borrowed matrix of samples by features. NaN is a missing value. */
 typedef struct tussock_matrix {
   const void* data;
   size_t rows, columns;
   size_t row_stride, column_stride; /* In elements. If both are 0, the rows follow one another. */
-  int type; /* TUSSOCK_FLOAT32 or TUSSOCK_FLOAT64; add TUSSOCK_ON_DEVICE for CUDA memory. */
+  int type; /* TUSSOCK_FLOAT32 or TUSSOCK_FLOAT64; add TUSSOCK_ON_DEVICE for CUDA memory, or a sparse form. */
 } tussock_matrix;
+
+/* Rows with all that training can know of them. What is not given is null or 0. */
+typedef struct tussock_dataset {
+  tussock_matrix features;
+  const float* labels;
+  size_t targets; /* Labels to a row; 0 stands for 1. */
+  const float* weights;
+  const uint32_t* groups; /* Rows with one number are one query, and are held out together. */
+  const float* base_margins;
+  size_t margins_per_row;
+} tussock_dataset;
 
 /* ---- Options ---- */
 
@@ -71,14 +91,41 @@ typedef int (*tussock_progress)(void* context, int done, int total, const double
 tussock_status tussock_options_set_progress(tussock_options* options, tussock_progress callback,
                                             void* context);
 
+tussock_status tussock_options_add_validation_set(tussock_options* options, const tussock_dataset* data);
+
+/* Callbacks that return anything but 0 cancel training. Their rows may be fewer than were given, and class
+ * labels are positions. `margins`, `gradients` and `hessians` have `outputs` values to a row. Training
+ * applies the weights. */
+typedef int (*tussock_objective)(void* context, size_t rows, size_t outputs, const float* labels,
+                                 const float* margins, float* gradients, float* hessians);
+typedef int (*tussock_metric)(void* context, size_t rows, size_t outputs, const float* labels,
+                              const float* margins, double* value);
+tussock_status tussock_options_set_objective(tussock_options* options, tussock_objective callback,
+                                             void* context);
+tussock_status tussock_options_set_metric(tussock_options* options, tussock_metric callback, void* context,
+                                          int higher_is_better);
+
+/* Keeps progress in this file at most every so many seconds, and goes on from it if it exists. */
+tussock_status tussock_options_set_checkpoint(tussock_options* options, const char* path, double seconds);
+
 /* ---- Models ---- */
 
 typedef struct tussock_model tussock_model;
+
+/* Training adds its rounds or trees to this model's. The model may be freed afterwards. */
+tussock_status tussock_options_set_start(tussock_options* options, const tussock_model* model);
 
 /* `labels`, and `weights` unless it is null, are in host memory and have a value for each row. Like every
  * function that makes an object, it stores null if it fails. */
 tussock_status tussock_train(const tussock_matrix* features, const float* labels, const float* weights,
                              const tussock_options* options, tussock_model** model);
+
+tussock_status tussock_train_dataset(const tussock_dataset* data, const tussock_options* options,
+                                     tussock_model** model);
+
+/* A new model with only the rounds from `begin` up to `end`, counted from 0. */
+tussock_status tussock_model_take_rounds(const tussock_model* model, size_t begin, size_t end,
+                                         tussock_model** part);
 
 /* These take Tussock's formats, and XGBoost's JSON and UBJSON. */
 tussock_status tussock_model_load(const char* path, tussock_model** model);
@@ -102,6 +149,10 @@ const char* tussock_model_class_name(const tussock_model* model, size_t position
 /* The values in one row's prediction: a probability for each class, or the amounts of a regression. */
 size_t tussock_model_prediction_width(const tussock_model* model);
 
+size_t tussock_model_output_count(const tussock_model* model); /* Margins to a row. */
+size_t tussock_model_tree_count(const tussock_model* model);
+size_t tussock_model_round_count(const tussock_model* model);
+
 /* Fills `predictions` row by row. `size` must be the number of rows times the prediction width. */
 tussock_status tussock_predict(const tussock_model* model, const tussock_matrix* features,
                                const tussock_options* options, float* predictions, size_t size);
@@ -109,6 +160,27 @@ tussock_status tussock_predict(const tussock_model* model, const tussock_matrix*
 /* One row, on the calling thread. Unless it fails, it neither allocates nor locks. */
 tussock_status tussock_predict_row(const tussock_model* model, const float* features, size_t feature_count,
                                    float* prediction, size_t size);
+
+/* The sums before the link, an output count to a row. `base_margins` is null, or as long. */
+tussock_status tussock_predict_margins(const tussock_model* model, const tussock_matrix* features,
+                                       const float* base_margins, const tussock_options* options,
+                                       float* margins, size_t size);
+
+/* ---- Explanations, which run on the CPU ---- */
+
+/* For each row, its leaf's node in each tree. */
+tussock_status tussock_predict_leaves(const tussock_model* model, const tussock_matrix* features,
+                                      const tussock_options* options, uint32_t* leaves, size_t size);
+/* For each row and output, a value for each feature and then the expected margin. */
+tussock_status tussock_shap_values(const tussock_model* model, const tussock_matrix* features,
+                                   const tussock_options* options, float* values, size_t size);
+/* Each feature's share of "gain", "cover" or "count". */
+tussock_status tussock_feature_importances(const tussock_model* model, const char* kind, double* shares,
+                                           size_t size);
+/* The rise in log loss or squared error when each feature is shuffled. Class labels are positions. */
+tussock_status tussock_permutation_importances(const tussock_model* model, const tussock_dataset* data,
+                                               const tussock_options* options, int repeats, double* rises,
+                                               size_t size);
 
 /* ---- Live signals ---- */
 

@@ -4,12 +4,20 @@
 
 #include "fail.h"
 #include "tussock.h"
+#include "tussock/sparse.h"
 #include "tussock/train.h"
+
+namespace tussock::c {
+/// Keeps the matrices that had to be converted.
+using Copies = std::vector<std::shared_ptr<const SparseMatrix>>;
+}  // namespace tussock::c
 
 // NOLINTBEGIN(readability-identifier-naming)
 struct tussock_options {
   tussock::Params params;
   tussock::TrainOptions training;
+  tussock::c::Copies copies;
+  std::optional<tussock::Model> start;
 };
 
 struct tussock_model {
@@ -47,7 +55,13 @@ tussock_status create(Handle** handle, const Make& make) {
   });
 }
 
-MatrixView view_of(const tussock_matrix* matrix);
-Dataset dataset_of(const tussock_matrix* features, const float* labels, const float* weights);
+MatrixView view_of(const tussock_matrix* matrix, Copies& copies);
+Dataset dataset_of(const tussock_dataset* data, Copies& copies);
+tussock_dataset plain_dataset(const tussock_matrix* features, const float* labels, const float* weights);
+
+const Model& model_of(const tussock_model* model);
+/// Refuses a model that needs signals to choose among its ensembles.
+const Model& predictor_of(const tussock_model* model);
+const tussock_options& or_defaults(const tussock_options* options);
 
 }  // namespace tussock::c

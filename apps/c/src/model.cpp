@@ -9,23 +9,26 @@ using namespace tussock::c;
 
 namespace {
 
-const Model& model_of(const tussock_model* model) { return required(model, "model")->model; }
-
-const Model& predictor_of(const tussock_model* model) {
-  if (model_of(model).ensembles().size() > 1) {
-    fail_usage(
-        "the model chooses among its ensembles by speed, so it needs signals; use tussock_online_create");
-  }
-  return model->model;
-}
-
-const tussock_options& or_defaults(const tussock_options* options) {
-  static const tussock_options defaults;
-  return options == nullptr ? defaults : *options;
-}
-
 const char* name_at(const std::vector<std::string>& names, size_t position) {
   return position < names.size() ? names[position].c_str() : nullptr;
+}
+
+Model train_with(const tussock_dataset* data, const tussock_options* options) {
+  tussock_options chosen = or_defaults(options);
+  const auto backend = open_backend(chosen.params.device);
+  chosen.training.backend = backend.get();
+  if (chosen.start) chosen.training.start_from = &*chosen.start;
+  return train(dataset_of(data, chosen.copies), chosen.params, chosen.training);
+}
+
+void predict_with(const tussock_model* model, const tussock_matrix* features, const tussock_options* options,
+                  PredictOptions chosen, std::span<float> predictions) {
+  const Params& params = or_defaults(options).params;
+  const auto backend = open_backend(params.device);
+  chosen.threads = params.threads;
+  chosen.backend = backend.get();
+  Copies copies;
+  predictor_of(model).predict_into(view_of(features, copies), predictions, chosen);
 }
 
 }  // namespace
@@ -33,11 +36,19 @@ const char* name_at(const std::vector<std::string>& names, size_t position) {
 tussock_status tussock_train(const tussock_matrix* features, const float* labels, const float* weights,
                              const tussock_options* options, tussock_model** model) {
   return create(model, [&] {
-    auto [params, training] = or_defaults(options);
-    const auto backend = open_backend(params.device);
-    training.backend = backend.get();
-    return train(dataset_of(features, labels, weights), params, training);
+    const tussock_dataset data = plain_dataset(features, labels, weights);
+    return train_with(&data, options);
   });
+}
+
+tussock_status tussock_train_dataset(const tussock_dataset* data, const tussock_options* options,
+                                     tussock_model** model) {
+  return create(model, [&] { return train_with(data, options); });
+}
+
+tussock_status tussock_model_take_rounds(const tussock_model* model, size_t begin, size_t end,
+                                         tussock_model** part) {
+  return create(part, [&] { return model_of(model).rounds(begin, end); });
 }
 
 tussock_status tussock_model_load(const char* path, tussock_model** model) {
@@ -98,13 +109,31 @@ size_t tussock_model_prediction_width(const tussock_model* model) {
   return model == nullptr ? 0 : model->model.prediction_width();
 }
 
+size_t tussock_model_output_count(const tussock_model* model) {
+  return model == nullptr ? 0 : model->model.ensembles().front().outputs();
+}
+
+size_t tussock_model_tree_count(const tussock_model* model) {
+  return model == nullptr ? 0 : model->model.ensembles().front().trees.size();
+}
+
+size_t tussock_model_round_count(const tussock_model* model) {
+  return model == nullptr ? 0 : model->model.ensembles().front().rounds();
+}
+
 tussock_status tussock_predict(const tussock_model* model, const tussock_matrix* features,
                                const tussock_options* options, float* predictions, size_t size) {
+  return guarded(
+      [&] { predict_with(model, features, options, {}, {required(predictions, "predictions"), size}); });
+}
+
+tussock_status tussock_predict_margins(const tussock_model* model, const tussock_matrix* features,
+                                       const float* base_margins, const tussock_options* options,
+                                       float* margins, size_t size) {
   return guarded([&] {
-    const Params& params = or_defaults(options).params;
-    predictor_of(model).predict_into(
-        view_of(features), {required(predictions, "predictions"), size},
-        {.threads = params.threads, .backend = open_backend(params.device).get()});
+    predict_with(model, features, options,
+                 {.margins = true, .base_margins = {base_margins, base_margins == nullptr ? 0 : size}},
+                 {required(margins, "margins"), size});
   });
 }
 

@@ -2,6 +2,20 @@
 
 using namespace tussock::c;
 
+namespace {
+
+std::vector<float> packed(tussock::MatrixView margins) {
+  std::vector<float> values(margins.entry_count());
+  copy_rows(margins, values.data());
+  return values;
+}
+
+void stop_unless_zero(int answer) {
+  if (answer != 0) throw tussock::Error(tussock::Error::Kind::cancelled, "training was cancelled");
+}
+
+}  // namespace
+
 tussock_status tussock_options_create(tussock_options** options) {
   return create(options, [] { return tussock_options(); });
 }
@@ -34,8 +48,53 @@ tussock_status tussock_options_add_class(tussock_options* options, const char* n
 tussock_status tussock_options_add_validation(tussock_options* options, const tussock_matrix* features,
                                               const float* labels, const float* weights) {
   return guarded([&] {
-    required(options, "options")->training.validation.push_back(dataset_of(features, labels, weights));
+    const tussock_dataset data = plain_dataset(features, labels, weights);
+    required(options, "options")->training.validation.push_back(dataset_of(&data, options->copies));
   });
+}
+
+tussock_status tussock_options_add_validation_set(tussock_options* options, const tussock_dataset* data) {
+  return guarded([&] {
+    required(options, "options")->training.validation.push_back(dataset_of(data, options->copies));
+  });
+}
+
+tussock_status tussock_options_set_objective(tussock_options* options, tussock_objective callback,
+                                             void* context) {
+  return guarded([&] {
+    required(callback, "callback");
+    required(options, "options")->training.objective =
+        [=](const tussock::Dataset& rows, tussock::MatrixView margins, std::span<float> gradients,
+            std::span<float> hessians) {
+          stop_unless_zero(callback(context, margins.rows, margins.columns, rows.labels.data(),
+                                    packed(margins).data(), gradients.data(), hessians.data()));
+        };
+  });
+}
+
+tussock_status tussock_options_set_metric(tussock_options* options, tussock_metric callback, void* context,
+                                          int higher_is_better) {
+  return guarded([&] {
+    required(callback, "callback");
+    const auto measure = [=](const tussock::Dataset& rows, tussock::MatrixView margins) {
+      double value = 0;
+      stop_unless_zero(callback(context, margins.rows, margins.columns, rows.labels.data(),
+                                packed(margins).data(), &value));
+      return value;
+    };
+    required(options, "options")->training.metric = {"custom", measure, higher_is_better != 0};
+  });
+}
+
+tussock_status tussock_options_set_checkpoint(tussock_options* options, const char* path, double seconds) {
+  return guarded([&] {
+    required(options, "options")->training.checkpoint = required(path, "path");
+    options->training.checkpoint_seconds = seconds;
+  });
+}
+
+tussock_status tussock_options_set_start(tussock_options* options, const tussock_model* model) {
+  return guarded([&] { required(options, "options")->start = model_of(model); });
 }
 
 tussock_status tussock_options_set_progress(tussock_options* options, tussock_progress callback,

@@ -101,7 +101,7 @@ std::vector<Disagreement> compare_models(const Examples& examples, std::span<con
       (parts[at] == fold ? testing : training).push_back(rows[at]);
     if (training.empty() || testing.empty()) continue;
     const Model model = trainer.train_both(training);
-    const Matrix features = take_rows(examples.rows.features, testing);
+    const TableData features = examples.rows.take(testing);
     const Matrix full = predict(model, features, plan, 0);
     const Matrix partial = predict(model, features, plan, 1);
     for (std::size_t at = 0; at < testing.size(); ++at) {

@@ -1,8 +1,10 @@
 #include "tussock/csv_output.h"
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <map>
+#include <numeric>
 
 #include "tussock/scores.h"
 
@@ -49,6 +51,40 @@ void write_predictions(CsvWriter& csv, const Matrix& predictions, const Schema& 
         {"time", [&](std::size_t row) { csv.number(std::round(examples.windows[row].time * 1e9) / 1e9); }});
   }
   write_table(csv, columns, predictions.rows);
+}
+
+void write_shap_values(CsvWriter& csv, const Matrix& values, const Schema& schema) {
+  const std::size_t width = schema.features.size() + 1;
+  std::vector<OutputColumn> columns(values.columns);
+  for (std::size_t at = 0; at < values.columns; ++at) {
+    const std::string output =
+        schema.classes.empty() ? std::to_string(at / width + 1) : schema.classes[at / width];
+    columns[at] = {(values.columns > width ? output + ":" : "") +
+                       (at % width + 1 < width ? schema.features[at % width].name : "expected"),
+                   [&, at](std::size_t row) { csv.number(values(row, at)); }};
+  }
+  write_table(csv, columns, values.rows);
+}
+
+void write_leaves(CsvWriter& csv, std::span<const std::uint32_t> leaves, std::size_t rows) {
+  const std::size_t trees = leaves.size() / std::max<std::size_t>(rows, 1);
+  std::vector<OutputColumn> columns(trees);
+  for (std::size_t tree = 0; tree < trees; ++tree) {
+    columns[tree] = {"tree_" + std::to_string(tree), [&, tree](std::size_t row) {
+                       csv.number(static_cast<double>(leaves[row * trees + tree]));
+                     }};
+  }
+  write_table(csv, columns, rows);
+}
+
+void write_importances(CsvWriter& csv, std::span<const double> importances, const Schema& schema) {
+  std::vector<std::size_t> order(importances.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t at) { return importances[at]; });
+  write_table(csv,
+              {{"feature", [&](std::size_t row) { csv.text(schema.features[order[row]].name); }},
+               {"importance", [&](std::size_t row) { csv.number(importances[order[row]]); }}},
+              order.size());
 }
 
 void write_features(CsvWriter& csv, const Examples& examples) {

@@ -99,7 +99,7 @@ std::vector<FoldResult> run_folds(const Examples& examples, TrainingPlan plan, c
   const int jobs = folds.folds * folds.repeats;
   const int threads = resolve_threads(plan.params.threads);
   const bool side_by_side = !plan.backend && jobs > 1 && 2 * jobs > threads &&
-                            examples.rows.features.values.size() <= kMostCellsForParallelFolds;
+                            examples.rows.matrix().entry_count() <= kMostCellsForParallelFolds;
   if (side_by_side) plan.params.threads = plan.smote.threads = 1;
 
   // Progress is told in hundredths of a fold, since folds times rounds may not fit in an int.
@@ -198,9 +198,6 @@ Evaluation cross_validate(const Examples& examples, const TrainingPlan& plan, co
 }
 
 Evaluation evaluate_model(const Model& model, const Examples& examples, const TrainingPlan& plan) {
-  if (model.schema().classes.empty() && model.prediction_width() > 1) {
-    fail_usage("the model has {} targets, and only one can be scored", model.prediction_width());
-  }
   HeldOut all{std::vector<std::size_t>(examples.rows.features.rows), predict(model, examples, plan)};
   std::iota(all.rows.begin(), all.rows.end(), 0);
   Evaluation evaluation = evaluate_once(examples, all);

@@ -38,6 +38,16 @@ void note_clock_among_features(const TableData& data, const NoteSink& notes) {
   }
 }
 
+bool uses_libsvm(const std::filesystem::path& path, const ColumnRoles& roles) {
+  if (!is_libsvm(path)) return false;
+  if (!(roles.label + roles.weight + roles.group).empty() || !roles.drop.empty() ||
+      !roles.categorical.empty() || !roles.more_labels.empty() || !roles.base_margins.empty()) {
+    fail_usage("{} is LibSVM, whose label comes first and whose columns cannot be given parts",
+               path.string());
+  }
+  return true;
+}
+
 Examples load_training_table(const std::filesystem::path& path, const DataOptions& options,
                              Objective objective, const Split& split, const NoteSink& notes) {
   const std::string reason = fmt::format("{} is read as a table; for a sensor log add --recipe {}",
@@ -45,19 +55,41 @@ Examples load_training_table(const std::filesystem::path& path, const DataOption
   refuse_signal_options(options, reason);
   if (split.kind == Split::Kind::block) fail_usage("--split block is for signals, but {}", reason);
   ColumnRoles roles = options.roles;
+  if (!roles.group.empty() && split.kind != Split::Kind::automatic)
+    fail_usage("with --query, rows are split by query; leave out --split");
+  const bool libsvm = uses_libsvm(path, roles);
   if (split.kind == Split::Kind::group) roles.group = split.column;
-  Examples examples{read_training_data(TableFile(path, options.table), roles, objective, notes), split};
+  Examples examples{libsvm ? read_libsvm(path, objective)
+                           : read_training_data(TableFile(path, options.table), roles, objective, notes),
+                    split};
+  examples.ranked = is_ranking(objective);
+  if (examples.ranked && examples.rows.group.empty()) {
+    fail_usage(
+        "a ranking objective needs the query of each row: pass --query COLUMN, or for LibSVM use qid or a "
+        ".query file");
+  }
+  if (libsvm && notes) {
+    const std::size_t classes = examples.rows.schema.classes.size();
+    notes(fmt::format("{}: read as LibSVM, with labels that are {}", path.string(),
+                      classes == 0 ? "amounts" : fmt::format("{} classes", classes)));
+  }
   if (notes) note_clock_among_features(examples.rows, notes);
 
   const bool has_groups = !examples.rows.group.empty();
   if (split.kind == Split::Kind::automatic) {
     examples.split.kind = has_groups ? Split::Kind::recording : Split::Kind::random;
+    if (has_groups && (libsvm || !roles.group.empty()))
+      examples.split = {.kind = Split::Kind::group, .column = examples.rows.group};
   }
   if (examples.split.kind == Split::Kind::random) {
     examples.units.resize(examples.rows.features.rows);
     std::iota(examples.units.begin(), examples.units.end(), 0);
   } else if (has_groups) {
-    examples.units = examples.rows.groups.codes;
+    const UnitRows groups(examples.rows.groups.codes);
+    examples.units.resize(examples.rows.features.rows);
+    for (std::uint32_t unit = 0; unit < groups.size(); ++unit) {
+      for (const std::uint32_t row : groups[unit]) examples.units[row] = unit;
+    }
   } else {
     fail_usage("{} has no column \"recording\" to split by; pass --split group:COLUMN or random",
                path.string());
@@ -78,6 +110,10 @@ Examples load_training_examples(const std::filesystem::path& path, const DataOpt
                                 Objective objective, const Split& split, const NoteSink& notes) {
   if (recipe_for(path, options) == nullptr)
     return load_training_table(path, options, objective, split, notes);
+  if (!options.roles.group.empty() || !options.roles.more_labels.empty() ||
+      !options.roles.base_margins.empty()) {
+    fail_usage("--query, --more-labels and --base-margin are for tables, not signals");
+  }
   if (is_for_amounts(objective)) {
     fail_usage("the labels of signals are classes, so --objective cannot be one for amounts");
   }
@@ -93,7 +129,8 @@ Examples load_training_examples(const std::filesystem::path& path, const DataOpt
 }
 
 ModelInputs inputs_of(const Model& model) {
-  if (model.recipe().empty()) return {model.schema()};
+  if (model.recipe().empty())
+    return {model.schema(), {}, model.ensembles().front().parameter("objective").starts_with("rank:")};
   return {model.schema(), recipe_of(model)};
 }
 
@@ -105,7 +142,13 @@ Examples load_examples_for(const ModelInputs& inputs, const std::filesystem::pat
     fail_data("{} holds signals, but the model is of a table; `tussock features` makes one", path.string());
   }
   const auto read = labels == Labels::required ? read_scoring_data : read_prediction_data;
-  return {read(TableFile(path, options.table), inputs.schema, options.roles, notes)};
+  Examples examples{uses_libsvm(path, options.roles)
+                        ? read_libsvm(path, inputs.schema, labels == Labels::required)
+                        : read(TableFile(path, options.table), inputs.schema, options.roles, notes)};
+  examples.ranked = inputs.ranks && labels == Labels::required;
+  if (examples.ranked && examples.rows.group.empty())
+    fail_usage("{}: scoring a ranking needs --query COLUMN", path.string());
+  return examples;
 }
 
 }  // namespace tussock

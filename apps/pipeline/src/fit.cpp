@@ -23,34 +23,63 @@ void add_synthetic_rows(TableData& data, const Schema& schema, const TrainingPla
   data.features.rows += synthetic.features.rows;
   append(data.features.values, synthetic.features.values);
   append(data.labels, synthetic.labels);
+  append(data.groups.codes, take_codes(data.groups.codes, synthetic.sources));
   append(data.weights, take_values(data.weights, synthetic.sources));
 }
 
 Model train_on(const Dataset& data, const Examples& examples, const TrainingPlan& plan,
                const FitOptions& options) {
   const Model model = train(data, plan.params,
-                            {examples.rows.schema, options.validation, options.on_progress,
-                             plan.backend.get(), options.out_of_bag});
+                            {.schema = examples.rows.schema,
+                             .validation = options.validation,
+                             .on_progress = options.on_progress,
+                             .backend = plan.backend.get(),
+                             .out_of_bag = options.out_of_bag,
+                             .start_from = options.start_from,
+                             .checkpoint = options.checkpoint,
+                             .checkpoint_seconds = options.checkpoint_seconds});
   return examples.recipe ? model.with_recipe(write_recipe(*examples.recipe)) : model;
+}
+
+bool is_adaptive(const Examples& examples) {
+  return examples.recipe && find_recipe(examples.recipe->name).partial_features > 0;
 }
 
 void check_plan_fits(const Examples& examples, const TrainingPlan& plan, const FitOptions& options) {
   if (plan.balance != Balance::none && examples.rows.schema.classes.empty()) {
     fail_usage("--balance is for classes, but the label holds amounts");
   }
-  if (plan.params.early_stopping_rounds > 0 && options.validation.empty()) {
-    fail_usage("--early-stopping-rounds needs validation data; pass --eval-set DATA");
+  if (plan.balance == Balance::smote && (examples.rows.sparse || !examples.rows.base_margins.empty())) {
+    fail_usage("SMOTE cannot make sparse rows or base margins; use --balance weights");
   }
+  if (is_adaptive(examples) && (options.start_from != nullptr || !options.checkpoint.empty())) {
+    fail_usage("the adaptive recipe trains several forests, so it takes no --start-from or --checkpoint");
+  }
+}
+
+bool needs_hold_out(const TrainingPlan& plan, const FitOptions& options) {
+  return plan.params.early_stopping_rounds > 0 && options.validation.empty();
+}
+
+/// The rows are held out before SMOTE sees any, and in the units of the split.
+Model fit_with_hold_out(const Examples& examples, std::span<const std::size_t> rows, const TrainingPlan& plan,
+                        FitOptions options) {
+  const TableData& all = examples.rows;
+  auto parts =
+      hold_out_rows(rows.size(), take_codes(examples.units.empty() ? all.groups.codes : examples.units, rows),
+                    take_values(all.labels, rows), all.schema.classes.size(), plan.params);
+  for (std::vector<std::size_t>& part : parts) {
+    for (std::size_t& row : part) row = rows[row];
+  }
+  const TableData held = all.take(parts[1]);
+  options.validation = {held.dataset()};
+  return fit_rows(examples, parts[0], plan, options);
 }
 
 std::vector<std::size_t> all_rows(const Examples& examples) {
   std::vector<std::size_t> rows(examples.rows.features.rows);
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
-}
-
-bool is_adaptive(const Examples& examples) {
-  return examples.recipe && find_recipe(examples.recipe->name).partial_features > 0;
 }
 
 /// A recipe's parameters suit its own learner only: boosting's five leaves would cripple a forest.
@@ -102,7 +131,7 @@ TrainingPlan make_plan(const Recipe* recipe, const TrainingChoices& choices) {
 }
 
 Model fit(const Examples& examples, const TrainingPlan& plan, const FitOptions& options) {
-  if (plan.balance == Balance::smote || is_adaptive(examples))
+  if (plan.balance == Balance::smote || is_adaptive(examples) || needs_hold_out(plan, options))
     return fit_rows(examples, all_rows(examples), plan, options);
   check_plan_fits(examples, plan, options);
   return train_on(examples.rows.dataset(), examples, plan, options);
@@ -112,13 +141,13 @@ Model fit_rows(const Examples& examples, std::span<const std::size_t> rows, cons
                const FitOptions& options) {
   check_plan_fits(examples, plan, options);
   if (is_adaptive(examples)) return fit_adaptive(examples, rows, plan, options);
+  if (needs_hold_out(plan, options)) return fit_with_hold_out(examples, rows, plan, options);
   const TableData& all = examples.rows;
   // A row of weight 0 is as good as absent, so it must not be anyone's neighbour either.
   std::vector<std::size_t> kept(rows.begin(), rows.end());
   const auto is_absent = [&](std::size_t row) { return !all.weights.empty() && all.weights[row] == 0; };
   std::erase_if(kept, is_absent);
-  TableData data{take_rows(all.features, kept), take_values(all.labels, kept),
-                 take_values(all.weights, kept)};
+  TableData data = all.take(kept);
   if (plan.balance == Balance::smote) add_synthetic_rows(data, all.schema, plan, options.notes);
   Model model = train_on(data.dataset(), examples, plan, options);
   if (options.out_of_bag != nullptr) {
@@ -131,19 +160,21 @@ Model fit_rows(const Examples& examples, std::span<const std::size_t> rows, cons
   return model;
 }
 
-Matrix predict(const Model& model, MatrixView features, const TrainingPlan& plan, std::size_t ensemble) {
-  return model.predict(features,
-                       {.threads = plan.params.threads, .backend = plan.backend.get(), .ensemble = ensemble});
+Matrix predict(const Model& model, const TableData& rows, const TrainingPlan& plan, std::size_t ensemble) {
+  return model.predict(rows.matrix(), {.threads = plan.params.threads,
+                                       .backend = plan.backend.get(),
+                                       .ensemble = ensemble,
+                                       .base_margins = rows.base_margins});
 }
 
 Matrix predict(const Model& model, const Examples& examples, const TrainingPlan& plan) {
   return is_adaptive(examples) ? predict_rows(model, examples, all_rows(examples), plan)
-                               : predict(model, examples.rows.features, plan);
+                               : predict(model, examples.rows, plan);
 }
 
 Matrix predict_rows(const Model& model, const Examples& examples, std::span<const std::size_t> rows,
                     const TrainingPlan& plan) {
-  const Matrix features = take_rows(examples.rows.features, rows);
+  const TableData features = examples.rows.take(rows);
   Matrix predictions = predict(model, features, plan);
   if (!is_adaptive(examples)) return predictions;
   const FittedRecipe recipe = recipe_of(model);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "fail.h"
+#include "tussock/explain.h"
 #include "tussock/recipe.h"
 
 namespace tussock {

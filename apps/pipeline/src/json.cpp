@@ -3,6 +3,7 @@
 
 #include "fail.h"
 #include "slices.h"
+#include "tussock/explain.h"
 #include "tussock/file.h"
 #include "tussock/inspect.h"
 #include "tussock/replay.h"
@@ -46,6 +47,7 @@ Json count_json(double count) {
 }
 
 Json headline_json(const Scores& scores) {
+  if (scores.ranked) return {{"ndcg@10", scores.ndcg}, {"map@10", scores.mean_average_precision}};
   if (scores.per_class.empty()) return {{"rmse", scores.rmse}, {"mae", scores.mae}, {"r2", scores.r2}};
   return {{"accuracy", scores.accuracy},
           {"balanced_accuracy", scores.balanced_accuracy},
@@ -152,6 +154,8 @@ std::string json_summary(const Model& model) {
                {"recipe", model.recipe().empty() ? Json() : parse_json(write_recipe(recipe_of(model)))},
                {"bytes", model.serialize(ModelFormat::binary).size()},
                {"feature_importances", feature_importances(model)}};
+  json["cover_importances"] = feature_importances(model, 0, Importance::cover);
+  json["count_importances"] = feature_importances(model, 0, Importance::count);
   for (const Feature& feature : schema.features) {
     json["features"].push_back(feature.name);
     if (!feature.categories.empty()) json["categories"][feature.name] = feature.categories;

@@ -61,7 +61,10 @@ std::string headline(const Evaluation& evaluation) {
     const auto [lowest, highest] = std::ranges::minmax_element(evaluation.repeats, {}, member);
     rows.back().push_back(fmt::format("({} to {})", text(*lowest), text(*highest)));
   };
-  if (evaluation.classes.empty()) {
+  if (evaluation.scores.ranked) {
+    add("NDCG@10", &Scores::ndcg);
+    add("MAP@10", &Scores::mean_average_precision);
+  } else if (evaluation.classes.empty()) {
     add("rmse", &Scores::rmse);
     add("mae", &Scores::mae);
     add("r2", &Scores::r2);

@@ -92,8 +92,9 @@ Scores combine_scores(std::span<const Scores> repeats) {
     const auto average = [&](double& mean, double value) {
       mean += (value - mean) / static_cast<double>(seen + 1);
     };
-    for (const auto member : {&Scores::accuracy, &Scores::balanced_accuracy, &Scores::macro_f1,
-                              &Scores::log_loss, &Scores::rmse, &Scores::mae, &Scores::r2}) {
+    for (const auto member :
+         {&Scores::accuracy, &Scores::balanced_accuracy, &Scores::macro_f1, &Scores::log_loss, &Scores::rmse,
+          &Scores::mae, &Scores::r2, &Scores::ndcg, &Scores::mean_average_precision}) {
       average(combined.*member, next.*member);
     }
     for (std::size_t index = 0; index < combined.per_class.size(); ++index) {

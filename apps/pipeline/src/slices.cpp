@@ -6,6 +6,9 @@
 #include <cmath>
 #include <map>
 
+#include "fail.h"
+#include "tussock/metrics.h"
+
 namespace tussock {
 namespace {
 
@@ -63,8 +66,33 @@ std::vector<Slice> slice_by_speed(const Examples& examples, std::span<const Held
 }  // namespace
 
 Scores score_held_out(const Examples& examples, const HeldOut& held_out) {
-  return score(held_out.predictions, take_values(examples.rows.labels, held_out.rows),
-               take_values(examples.rows.weights, held_out.rows));
+  const TableData& data = examples.rows;
+  const Matrix& predictions = held_out.predictions;
+  const std::size_t targets = data.dataset().targets();
+  const std::vector<float> labels = take_values(data.labels, held_out.rows, targets);
+  const std::vector<float> weights = take_values(data.weights, held_out.rows);
+  if (!data.schema.classes.empty()) return score(predictions, labels, weights);
+  if (predictions.columns != targets) {
+    fail_usage(
+        "the model has {} targets or quantiles, but {} can be scored; name further targets with "
+        "--more-labels",
+        predictions.columns, targets);
+  }
+  std::vector<Scores> by_target;
+  for (std::size_t k = 0; k < targets; ++k) {
+    Matrix columns[] = {{predictions.rows, 1}, {predictions.rows, 1}};
+    copy_rows(MatrixView(predictions).slice_columns(k, 1), columns[0].values.data());
+    copy_rows({labels.data() + k, predictions.rows, 1, targets}, columns[1].values.data());
+    by_target.push_back(score(columns[0], columns[1].values, weights));
+  }
+  Scores scores = combine_scores(by_target);
+  scores.ranked = examples.ranked;
+  if (!examples.ranked) return scores;
+  const std::vector<std::uint32_t> queries = take_codes(data.groups.codes, held_out.rows);
+  scores.ndcg = ndcg({predictions.values, labels, queries, weights}, kRankedRows);
+  scores.mean_average_precision =
+      mean_average_precision({predictions.values, labels, queries, weights}, kRankedRows);
+  return scores;
 }
 
 std::pair<double, double> recall_range(const Evaluation& evaluation, std::size_t index) {

@@ -6,6 +6,7 @@
 
 #include "fail.h"
 #include "tussock/device.h"
+#include "tussock/sparse.h"
 
 namespace tussock::python {
 namespace {
@@ -68,6 +69,25 @@ DeviceArray from_dlpack(const Tensor& tensor) {
   return array;
 }
 
+template <class Kind>
+using Vector = nb::ndarray<Kind, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+/// SciPy's compressed rows.
+struct SparseArray {
+  Vector<const float> values;
+  Vector<const std::int32_t> indices;
+  Vector<const std::int64_t> starts;
+  std::size_t columns;
+
+  MatrixView view() const {
+    if (starts.size() == 0 || values.size() != indices.size() ||
+        std::cmp_greater(starts(starts.size() - 1), values.size())) {
+      fail_data("the sparse matrix is damaged: its arrays do not agree in length");
+    }
+    return sparse_view(values.data(), indices.data(), starts.data(), starts.size() - 1, columns);
+  }
+};
+
 // Set once at import, and never released.
 nb::handle numpy_empty;
 nb::handle numpy_float32;
@@ -76,14 +96,15 @@ nb::handle numpy_float32;
 
 Borrowed::Borrowed(nb::handle array) {
   if (PyObject_CheckBuffer(array.ptr()) == 0) {
-    on_device_ = nb::cast<const DeviceArray&>(array).view;
+    described_ = nb::isinstance<SparseArray>(array) ? nb::cast<const SparseArray&>(array).view()
+                                                    : nb::cast<const DeviceArray&>(array).view;
   } else if (PyObject_GetBuffer(array.ptr(), &buffer_, PyBUF_RECORDS_RO) != 0) {
     throw nb::python_error();
   }
 }
 
 std::optional<MatrixView> Borrowed::readable_matrix() const {
-  if (on_device_ || buffer_.ndim != 2) return on_device_;
+  if (described_ || buffer_.ndim != 2) return described_;
   // NumPy marks an array that is unaligned or of another byte order with a prefix.
   const std::string_view format = buffer_.format;
   if ((format != "f" && format != "d") || buffer_.strides[0] < 0 || buffer_.strides[1] < 0) return {};
@@ -101,16 +122,24 @@ MatrixView Borrowed::matrix() const {
 }
 
 void Borrowed::check_contiguous(std::string_view format) const {
-  if (on_device_ || buffer_.format != format || PyBuffer_IsContiguous(&buffer_, 'C') == 0) {
+  if (described_ || buffer_.format != format || PyBuffer_IsContiguous(&buffer_, 'C') == 0) {
     throw nb::type_error("expected a contiguous array of floats in host memory");
   }
 }
 
+Dataset borrow_dataset(nb::handle arrays, std::deque<Borrowed>& held) {
+  Dataset data{held.emplace_back(arrays[0]).matrix(), held.emplace_back(arrays[1]).values<const float>()};
+  if (!arrays[2].is_none()) data.weights = held.emplace_back(arrays[2]).values<const float>();
+  if (!arrays[3].is_none()) data.groups = held.emplace_back(arrays[3]).values<const std::uint32_t>();
+  if (!arrays[4].is_none()) data.base_margins = held.emplace_back(arrays[4]).values<const float>();
+  return data;
+}
+
 nb::object new_array(nb::handle shape) { return numpy_empty(shape, numpy_float32); }
 
-nb::object to_array(const Matrix& matrix) {
+nb::object to_array(MatrixView matrix) {
   nb::object array = new_array(nb::make_tuple(matrix.rows, matrix.columns));
-  std::ranges::copy(matrix.values, Borrowed(array).values<float>().begin());
+  copy_rows(matrix, Borrowed(array).values<float>().data());
   return array;
 }
 
@@ -119,6 +148,11 @@ void bind_arrays(nb::module_& module) {
   numpy_empty = nb::object(numpy.attr("empty")).release();
   numpy_float32 = numpy.attr("dtype")("float32").release();
 
+  nb::class_<SparseArray>(module, "SparseArray")
+      .def(nb::init<Vector<const float>, Vector<const std::int32_t>, Vector<const std::int64_t>,
+                    std::size_t>())
+      .def_prop_ro("shape",
+                   [](const SparseArray& array) { return nb::make_tuple(array.view().rows, array.columns); });
   nb::class_<DeviceArray>(module, "DeviceArray")
       .def_static("from_array_interface", from_array_interface)
       .def_static("from_dlpack", from_dlpack)

@@ -16,6 +16,7 @@ namespace tussock::python {
 namespace nb = nanobind;
 
 void bind_arrays(nb::module_& module);
+void bind_explanations(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_signals(nb::module_& module);
 void bind_training(nb::module_& module);

@@ -4,6 +4,7 @@
 
 #include "arrays.h"
 #include "data/feature_names.h"
+#include "fail.h"
 #include "tussock/device.h"
 #include "tussock/export.h"
 #include "tussock/file.h"
@@ -16,38 +17,49 @@ using Path = std::filesystem::path;
 /// Few enough that Ctrl-C is seen promptly, and enough that every thread has work.
 constexpr std::size_t kRowsBetweenSignals = 1 << 18;
 
-void predict_batch(const Model& model, MatrixView features, std::span<float> predictions, int threads,
-                   std::string_view device) {
+void predict_batch(const Model& model, MatrixView features, std::span<float> predictions,
+                   PredictOptions options, std::string_view device) {
   const auto backend = open_backend(device);
-  const std::size_t width = model.prediction_width();
+  options.backend = backend.get();
+  const std::size_t width = model.prediction_width(options);
+  const std::span<const float> margins = options.base_margins;
+  if (margins.size() % features.rows != 0)
+    fail_data("X has {} rows, but there are {} base margins", features.rows, margins.size());
+  const std::size_t margins_per_row = margins.size() / features.rows;
   for (std::size_t first = 0; first < features.rows; first += kRowsBetweenSignals) {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     const std::size_t rows = std::min(kRowsBetweenSignals, features.rows - first);
+    options.base_margins = margins.subspan(first * margins_per_row, rows * margins_per_row);
     const nb::gil_scoped_release unlocked;
     model.predict_into(features.slice(first, rows), predictions.subspan(first * width, rows * width),
-                       {.threads = threads, .backend = backend.get()});
+                       options);
   }
 }
 
 /// None unless the array can be read as it is. Trying it first keeps Python's checks off the usual path.
-nb::object predict(const Model& model, nb::handle array, std::optional<int> threads,
-                   std::string_view device) {
+nb::object predict(const Model& model, nb::handle array, std::optional<int> threads, std::string_view device,
+                   bool margins, nb::handle base_margins) {
   const Borrowed input(array);
   const std::optional<MatrixView> features = input.readable_matrix();
   if (!features || features->rows == 0 || features->columns != model.schema().features.size())
     return nb::none();
-  const std::size_t width = model.prediction_width();
+  PredictOptions options{.threads = threads.value_or(0), .margins = margins};
+  std::optional<Borrowed> given_margins;
+  if (!base_margins.is_none())
+    options.base_margins = given_margins.emplace(base_margins).values<const float>();
+  const std::size_t width = model.prediction_width(options);
   nb::object result =
       new_array(width == 1 ? nb::object(nb::int_(features->rows)) : nb::make_tuple(features->rows, width));
   const Borrowed output(result);
-  if (features->rows > 1 || device != "cpu" || features->data.on_device) {
-    predict_batch(model, *features, output.values<float>(), threads.value_or(0), device);
+  if (features->rows > 1 || device != "cpu" || features->data.on_device || features->is_sparse() || margins ||
+      given_margins) {
+    predict_batch(model, *features, output.values<float>(), options, device);
     return result;
   }
   // One row takes less time than handing the interpreter's lock over and back.
   thread_local std::vector<float> row;
   row.resize(features->columns);
-  for (std::size_t column = 0; column < row.size(); ++column) row[column] = (*features)(0, column);
+  copy_rows(*features, row.data());
   model.predict_row(row, output.values<float>());
   return result;
 }
@@ -106,8 +118,9 @@ void bind_model(nb::module_& module) {
              });
            })
       .def("describe_for_export", describe_for_export)
-      .def("predict", predict, nb::arg(), nb::arg().none(), nb::arg())
-      .def("feature_importances", [](const Model& model) { return feature_importances(model); })
+      .def("predict", predict, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("take_rounds", &Model::rounds)
+      .def_prop_ro("rounds", [](const Model& model) { return model.ensembles().front().rounds(); })
       .def_prop_ro("features", list_features)
       .def_prop_ro("has_default_names", [](const Model& model) { return has_default_names(model.schema()); })
       .def_prop_ro("classes", [](const Model& model) { return model.schema().classes; })

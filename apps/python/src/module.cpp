@@ -41,4 +41,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_model(module);
   bind_signals(module);
   bind_training(module);
+  bind_explanations(module);
 }

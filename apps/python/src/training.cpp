@@ -1,10 +1,13 @@
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/pair.h>
 
 #include <deque>
 
 #include "arrays.h"
 #include "tussock/device.h"
+#include "tussock/metrics.h"
 #include "tussock/smote.h"
+#include "tussock/spelling.h"
 #include "tussock/train.h"
 
 namespace tussock::python {
@@ -25,11 +28,31 @@ Schema make_schema(const Features& features, const Names& classes) {
   return schema;
 }
 
-/// `arrays` is features, labels and weights or None.
-Dataset borrow_dataset(nb::handle arrays, std::deque<Borrowed>& held) {
-  Dataset data{held.emplace_back(arrays[0]).matrix(), held.emplace_back(arrays[1]).values<const float>()};
-  if (!arrays[2].is_none()) data.weights = held.emplace_back(arrays[2]).values<const float>();
-  return data;
+/// Reads what a tussock._base.Control asks for. Its callbacks enter Python on the training thread.
+void apply_control(nb::handle control, TrainOptions& options) {
+  const auto labels_of = [](const Dataset& rows) {
+    return to_array({rows.labels.data(), rows.features.rows, rows.targets()});
+  };
+  options.start_from = nb::cast<const Model*>(control.attr("start"));
+  if (!control.attr("checkpoint").is_none())
+    options.checkpoint = nb::cast<std::filesystem::path>(control.attr("checkpoint"));
+  nb::try_cast(control.attr("checkpoint_seconds"), options.checkpoint_seconds);
+  if (!control.attr("objective").is_none()) {
+    options.objective = [=](const Dataset& rows, MatrixView margins, std::span<float> gradients,
+                            std::span<float> hessians) {
+      const nb::gil_scoped_acquire locked;
+      const nb::object derivatives = control.attr("objective")(labels_of(rows), to_array(margins));
+      std::ranges::copy(Borrowed(derivatives[0]).values<const float>(), gradients.begin());
+      std::ranges::copy(Borrowed(derivatives[1]).values<const float>(), hessians.begin());
+    };
+  }
+  if (control.attr("metric").is_none()) return;
+  const auto measure = [=](const Dataset& rows, MatrixView margins) {
+    const nb::gil_scoped_acquire locked;
+    return nb::cast<double>(control.attr("metric")(labels_of(rows), to_array(margins)));
+  };
+  options.metric = {nb::cast<std::string>(control.attr("metric_name")), measure,
+                    nb::cast<bool>(control.attr("metric_is_score"))};
 }
 
 /// Entering Python also runs its signal handlers, which is how Ctrl-C arrives.
@@ -46,17 +69,19 @@ bool report(const nb::callable& callback, const Progress& progress) {
 }
 
 nb::tuple train_model(const nb::tuple& training, const nb::list& validation, const Features& features,
-                      const Names& classes, const ParameterList& parameters, bool wants_out_of_bag,
-                      const nb::callable& on_progress) {
+                      const Names& classes, const ParameterList& parameters, nb::handle control) {
+  const auto on_progress = nb::cast<nb::callable>(control.attr("on_progress"));
   const Params params = parse(parameters);
   const auto backend = open_backend(params.device);
   std::deque<Borrowed> held;
   const Dataset data = borrow_dataset(training, held);
   Matrix out_of_bag;
-  TrainOptions options{.schema = make_schema(features, classes),
-                       .on_progress = [&](const Progress& progress) { return report(on_progress, progress); },
-                       .backend = backend.get(),
-                       .out_of_bag = wants_out_of_bag ? &out_of_bag : nullptr};
+  TrainOptions options{
+      .schema = make_schema(features, classes),
+      .on_progress = [&](const Progress& progress) { return report(on_progress, progress); },
+      .backend = backend.get(),
+      .out_of_bag = nb::cast<bool>(control.attr("wants_out_of_bag")) ? &out_of_bag : nullptr};
+  apply_control(control, options);
   for (const nb::handle arrays : validation) options.validation.push_back(borrow_dataset(arrays, held));
   const Model model = [&] {
     const nb::gil_scoped_release unlocked;
@@ -77,7 +102,7 @@ nb::object oversample(const nb::tuple& arrays, const Features& features, const N
     made = smote(data.features, data.labels, make_schema(features, classes),
                  {k_neighbors, ratio, standardize, params.seed, params.threads, new_rows}, notes);
   });
-  return to_array({made.labels.size(), 1, made.labels});
+  return to_array({made.labels.data(), made.labels.size(), 1});
 }
 
 nb::list describe_parameters() {
@@ -93,10 +118,17 @@ nb::list describe_parameters() {
 void bind_training(nb::module_& module) {
   module.def("parameter_table", describe_parameters);
   module.def("list_parameters", [](const ParameterList& given) { return list_parameters(parse(given)); });
+  module.def("did_you_mean",
+             [](std::string_view word, const Names& known) { return did_you_mean(word, known); });
   module.def("nearest_word",
              [](std::string_view word, const Names& known) { return nearest_word(word, known); });
   module.def("train", train_model);
   module.def("smote", oversample);
+  module.def("ndcg", [](nb::handle scores, nb::handle relevance, nb::handle queries, std::size_t depth) {
+    return ndcg({Borrowed(scores).values<const float>(), Borrowed(relevance).values<const float>(),
+                 Borrowed(queries).values<const std::uint32_t>()},
+                depth);
+  });
 }
 
 }  // namespace tussock::python

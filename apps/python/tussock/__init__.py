@@ -1,5 +1,6 @@
 """Gradient boosting and random forests, as scikit-learn estimators."""
 
+from tussock._boosting import BoostingRanker
 from tussock._core import version as __version__
 from tussock._estimators import (
     BoostingClassifier,
@@ -14,6 +15,7 @@ from tussock._smote import SMOTE
 __all__ = [
     "SMOTE",
     "BoostingClassifier",
+    "BoostingRanker",
     "BoostingRegressor",
     "Decision",
     "ForestClassifier",

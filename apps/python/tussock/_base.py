@@ -1,8 +1,9 @@
 """What every estimator does, and what classifiers and regressors each add."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from os import PathLike
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy import ndarray
@@ -18,6 +19,32 @@ from tussock._parameters import Keywords, as_text
 Path = str | PathLike[str]
 
 
+class Rows(NamedTuple):
+    X: Any
+    y: Any
+    weights: Any = None
+    groups: Any = None
+    base_margins: Any = None
+
+
+@dataclass
+class Control:
+    """What the engine reads of a fit, beside the data and parameters."""
+
+    start: _core.Model | None
+    checkpoint: Path | None
+    checkpoint_seconds: float | None
+    wants_out_of_bag: bool = False
+    on_progress: Callable[[int, str, list[float]], None] = lambda *_: None
+    objective: Callable[[Floats, Floats], tuple[Floats, Floats]] | None = None
+    metric: Callable[[Floats, Floats], float] | None = None
+    metric_name: str = ""
+    metric_is_score: bool = False
+
+    def set_metric(self, name: str, metric: Callable[[Floats, Floats], float], is_score: bool) -> None:
+        self.metric_name, self.metric, self.metric_is_score = name, metric, is_score
+
+
 class Estimator(BaseEstimator):  # type: ignore[misc]
     _keywords: ClassVar[Keywords]
     _model: _core.Model | None = None
@@ -27,6 +54,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -41,7 +69,35 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
         """Each feature's share of the gain of all splits."""
-        return np.array(self._fitted().feature_importances())
+        return self.importances("gain")
+
+    def importances(self, kind: Literal["gain", "cover", "count"]) -> NDArray[np.float64]:
+        """Each feature's share of the splits' gain, of their cover, or of their number."""
+        return np.array(_core.importances(self._fitted(), kind))
+
+    def permutation_importances(
+        self, X: Any, y: Any, sample_weight: Any = None, *, n_repeats: int = 5, random_state: int = 42
+    ) -> NDArray[np.float64]:
+        """How much the log loss or squared error rises when each feature is shuffled."""
+        data = self._dataset(self._matrix(X), Rows(X, y, sample_weight), getattr(self, "classes_", None))
+        return np.array(
+            _core.permutation_importances(self._fitted(), data, n_repeats, random_state, self.n_jobs)
+        )
+
+    def shap_values(self, X: Any) -> Floats:
+        """For each row, a value for each feature and then the expected margin; they sum to its margin.
+
+        With several outputs the shape is (rows, outputs, features + 1), as in XGBoost.
+        """
+        values = _core.shap_values(self._fitted(), self._matrix(X), self.n_jobs)
+        width = self.n_features_in_ + 1
+        return values if values.shape[1] == width else values.reshape(len(values), -1, width)
+
+    def apply(self, X: Any) -> NDArray[np.int64]:
+        """For each row, the node of its leaf in each tree."""
+        matrix = self._matrix(X)
+        leaves = np.frombuffer(_core.leaves(self._fitted(), matrix, self.n_jobs), np.uint32)
+        return leaves.astype(np.int64).reshape(matrix.shape[0], -1)
 
     def save(self, path: Path) -> None:
         """Writes text if the name ends in .json, and the compact form otherwise."""
@@ -75,54 +131,76 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _adopt_loaded(self, model: _core.Model) -> None:
         self._adopt(model)
 
-    def _scores(self, X: Any) -> Floats:
+    def _matrix(self, X: Any) -> _data.Matrix:
+        self._fitted()
+        return _data.matrix_for(X, self._features, hasattr(self, "feature_names_in_"), self)
+
+    def _scores(
+        self, X: Any, base_margin: Any = None, rounds: tuple[int, int] | None = None, margins: bool = False
+    ) -> Floats:
         model = self._model or self._fitted()
+        if rounds is not None:
+            model = model.take_rounds(rounds[0], rounds[1] or model.rounds)
+        if base_margin is not None:
+            base_margin = _data.table_of_amounts(base_margin)
         if type(X) is ndarray:
-            scores = model.predict(X, self.n_jobs, self.device or "cpu")
+            scores = model.predict(X, self.n_jobs, self.device or "cpu", margins, base_margin)
             if scores is not None:
                 return scores
-        matrix = _data.matrix_for(X, self._features, hasattr(self, "feature_names_in_"), self)
-        scores = model.predict(matrix, self.n_jobs, self.device or "cpu")
+        scores = model.predict(self._matrix(X), self.n_jobs, self.device or "cpu", margins, base_margin)
         if scores is None:
             raise ValueError("X has no rows")
         return scores
 
-    def _learn_labels(self, y: Any, parameters: dict[str, object]) -> tuple[Any, Floats]:
-        """The classes or None, and the labels as the engine takes them."""
-        return None, _data.amounts(y)
+    def _learn_classes(self, y: Any, parameters: dict[str, object]) -> NDArray[Any] | None:
+        return None
 
-    def _train(
-        self,
-        X: Any,
-        y: Any,
-        sample_weight: Any,
-        validation: Sequence[Sequence[Any]] = (),
-        on_progress: Callable[[int, str, list[float]], None] = lambda *_: None,
-        wants_out_of_bag: bool = False,
-    ) -> Floats:
+    def _amounts(self, y: Any) -> Floats:
+        return (
+            _data.table_of_amounts(y)
+            if self.__sklearn_tags__().target_tags.multi_output
+            else _data.amounts(y)
+        )
+
+    def _dataset(self, matrix: _data.Matrix, rows: Rows, classes: NDArray[Any] | None) -> "_core._Dataset":
+        y, weights, groups, margins = (_data.on_host(values, self.device) for values in rows[1:])
+        labels = self._amounts(y) if classes is None else _data.positions_among(classes, y)
+        if len(labels) != matrix.shape[0]:
+            raise ValueError(f"X has {matrix.shape[0]} rows but y has {len(labels)} labels")
+        return (
+            matrix,
+            labels,
+            _data.weights(weights),
+            None if groups is None else _data.groups(groups),
+            None if margins is None else _data.table_of_amounts(margins),
+        )
+
+    @staticmethod
+    def _control(start: "Estimator | Path | None", checkpoint: Path | None, seconds: float | None) -> Control:
+        if isinstance(start, Estimator):
+            return Control(start._fitted(), checkpoint, seconds)
+        return Control(None if start is None else _core.Model.load(start), checkpoint, seconds)
+
+    def _train(self, rows: Rows, control: Control, validation: Sequence[Rows] = ()) -> Floats:
         """Returns the out-of-bag predictions. A failure leaves the estimator as it was."""
-        if y is None:
+        if rows.y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        y, sample_weight = (_data.on_host(values, self.device) for values in (y, sample_weight))
-        validation = [
-            (rows, *(_data.on_host(values, self.device) for values in rest)) for rows, *rest in validation
-        ]
+        rows = rows._replace(y=_data.on_host(rows.y, self.device))
         parameters = self._keywords.of_estimator(self)
-        matrix, features = _data.training_matrix(X)
-        classes, labels = self._learn_labels(y, parameters)
+        if (start := control.start) is None:
+            matrix, features = _data.training_matrix(rows.X)
+        else:
+            features = start.features
+            matrix = _data.matrix_for(rows.X, features, not start.has_default_names, self)
+        classes = self._learn_classes(rows.y, parameters)
         columns = features or [("", [])] * matrix.shape[1]
         sets = [
-            (
-                _data.matrix_for(rows, columns, _data.is_named(X), self),
-                _data.amounts(targets) if classes is None else _data.positions_among(classes, targets),
-                _data.weights(weights),
-            )
-            for rows, targets, weights in validation
+            self._dataset(_data.matrix_for(each.X, columns, _data.is_named(rows.X), self), each, classes)
+            for each in validation
         ]
         names = [] if classes is None else [name_of(label) for label in classes]
-        training = (matrix, labels, _data.weights(sample_weight))
         model, out_of_bag = _core.train(
-            training, sets, features, names, as_text(parameters), wants_out_of_bag, on_progress
+            self._dataset(matrix, rows, classes), sets, features, names, as_text(parameters), control
         )
         if model.classes != names:
             raise ValueError(f"objective {parameters['objective']} is for a classifier")
@@ -133,21 +211,25 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(
+        self, X: Any, *, base_margin: Any = None, iteration_range: tuple[int, int] | None = None
+    ) -> Floats:
         """For each row, a probability for each of classes_."""
-        return self._scores(X)
+        return self._scores(X, base_margin, iteration_range)
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(
+        self, X: Any, *, base_margin: Any = None, iteration_range: tuple[int, int] | None = None
+    ) -> NDArray[Any]:
         """For each row, the likeliest of classes_."""
-        positions = self._scores(X).argmax(1)
+        positions = self._scores(X, base_margin, iteration_range).argmax(1)
         labels: NDArray[Any] = self.classes_[positions]
         return labels
 
-    def _learn_labels(self, y: Any, parameters: dict[str, object]) -> tuple[Any, Floats]:
-        classes, positions = _data.encode_classes(y)
+    def _learn_classes(self, y: Any, parameters: dict[str, object]) -> NDArray[Any] | None:
+        classes = _data.encode_classes(y)[0]
         if len(classes) == 1:
             raise ValueError(f"y has one class, {classes[0]}; training needs two")
-        return classes, positions
+        return classes
 
     def _adopt_loaded(self, model: _core.Model) -> None:
         self._adopt(model)
@@ -155,12 +237,17 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
 
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
-    def predict(self, X: Any) -> Floats:
-        """A value for each row; a row of values if the model has several targets."""
-        return self._scores(X)
+    _usual_objective = "reg:squarederror"
 
-    def _learn_labels(self, y: Any, parameters: dict[str, object]) -> tuple[Any, Floats]:
+    def predict(
+        self, X: Any, *, base_margin: Any = None, iteration_range: tuple[int, int] | None = None
+    ) -> NDArray[np.floating[Any]]:
+        """A value for each row; for several targets a row of float64, which scikit-learn requires."""
+        values = self._scores(X, base_margin, iteration_range)
+        return values if values.ndim == 1 else values.astype(np.float64)
+
+    def _learn_classes(self, y: Any, parameters: dict[str, object]) -> NDArray[Any] | None:
         # The engine would take a few distinct integers for classes.
         if parameters["objective"] in (None, "auto"):
-            parameters["objective"] = "reg:squarederror"
-        return super()._learn_labels(y, parameters)
+            parameters["objective"] = self._usual_objective
+        return None

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import Enum
 from os import PathLike
 from typing import Any, TypeAlias
@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 _Floats: TypeAlias = NDArray[np.float32]
 _Path: TypeAlias = str | PathLike[str]
-_Matrix: TypeAlias = NDArray[Any] | DeviceArray
-# Features, labels and weights.
-_Dataset: TypeAlias = tuple[_Matrix, _Floats, _Floats | None]
+_Matrix: TypeAlias = NDArray[Any] | DeviceArray | SparseArray
+# Features, labels, weights, groups and base margins.
+_Dataset: TypeAlias = tuple[_Matrix, _Floats, _Floats | None, NDArray[np.uint32] | None, _Floats | None]
 # Names, each with its categories.
 _Features: TypeAlias = list[tuple[str, list[str]]]
 _Parameters: TypeAlias = list[tuple[str, str]]
@@ -36,6 +36,13 @@ class DeviceArray:
     def shape(self) -> tuple[int, int]: ...
     def to_host(self, device: str, /) -> _Floats: ...
 
+class SparseArray:
+    def __init__(
+        self, values: _Floats, indices: NDArray[np.int32], starts: NDArray[np.int64], columns: int, /
+    ) -> None: ...
+    @property
+    def shape(self) -> tuple[int, int]: ...
+
 class Link(Enum):
     identity = 0
     logistic = 1
@@ -49,8 +56,18 @@ class Model:
     def save(self, path: _Path, /) -> None: ...
     def export(self, path: _Path, format: str, /) -> None: ...
     def describe_for_export(self) -> tuple[list[float], list[_Tree]]: ...
-    def predict(self, features: _Matrix, threads: int | None, device: str, /) -> _Floats | None: ...
-    def feature_importances(self) -> list[float]: ...
+    def predict(
+        self,
+        features: _Matrix,
+        threads: int | None,
+        device: str,
+        margins: bool,
+        base_margins: _Floats | None,
+        /,
+    ) -> _Floats | None: ...
+    def take_rounds(self, begin: int, end: int, /) -> Model: ...
+    @property
+    def rounds(self) -> int: ...
     @property
     def features(self) -> _Features: ...
     @property
@@ -67,6 +84,7 @@ class Model:
 def write_file(path: _Path, content: bytes, /) -> None: ...
 def parameter_table() -> list[tuple[str, list[str], str, str, str]]: ...
 def list_parameters(given: _Parameters, /) -> _Parameters: ...
+def did_you_mean(word: str, known: Sequence[str], /) -> str: ...
 def nearest_word(word: str, known: Sequence[str], /) -> str: ...
 def train(
     training: _Dataset,
@@ -74,10 +92,16 @@ def train(
     features: _Features,
     classes: list[str],
     parameters: _Parameters,
-    wants_out_of_bag: bool,
-    on_progress: Callable[[int, str, list[float]], None],
+    control: object,
     /,
 ) -> tuple[Model, _Floats]: ...
+def shap_values(model: Model, features: _Matrix, threads: int | None, /) -> _Floats: ...
+def leaves(model: Model, features: _Matrix, threads: int | None, /) -> bytes: ...
+def importances(model: Model, kind: str, /) -> list[float]: ...
+def permutation_importances(
+    model: Model, data: _Dataset, repeats: int, seed: int, threads: int | None, /
+) -> list[float]: ...
+def ndcg(scores: _Floats, relevance: _Floats, queries: NDArray[np.uint32], depth: int, /) -> float: ...
 def smote(
     data: _Dataset,
     features: _Features,

@@ -6,6 +6,7 @@ from typing import Any
 import narwhals.stable.v1 as nw
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
@@ -13,7 +14,7 @@ from tussock import _core
 from tussock._names import name_of
 
 Floats = NDArray[np.float32]
-Matrix = NDArray[Any] | _core.DeviceArray
+Matrix = NDArray[Any] | _core.DeviceArray | _core.SparseArray
 # Names, each with its categories. Empty if the columns have no names.
 Features = list[tuple[str, list[str]]]
 
@@ -71,6 +72,8 @@ def _frame_matrix(frame: nw.DataFrame[Any], features: Features) -> NDArray[Any]:
     for (name, dtype), (_, categories) in zip(schema.items(), features, strict=True):
         if not categories and holds_categories(dtype):
             raise ValueError(f'column "{name}" holds text or categories, but the model takes numbers there')
+        if dtype == nw.Object and any(isinstance(value, str) for value in frame.get_column(name).to_list()):
+            raise ValueError(f'column "{name}" mixes text with other values; make it all numbers or all text')
         if dtype.is_temporal():
             raise ValueError(f'column "{name}" holds times; turn them into numbers, or leave it out')
     if not any(categories for _, categories in features):
@@ -110,7 +113,20 @@ def _warn_of_merged_integers(matrix: NDArray[Any], features: Features) -> None:
             )
 
 
+def _sparse(X: Any) -> _core.SparseArray:
+    rows = check_array(X, accept_sparse="csr", dtype=np.float32, ensure_all_finite=False, input_name="X")
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    values, indices, starts = map(
+        np.ascontiguousarray, (rows.data, rows.indices, rows.indptr), ("f4", "i4", "i8")
+    )
+    return _core.SparseArray(values, indices, starts, rows.shape[1])
+
+
 def _plain_matrix(X: Any) -> Matrix:
+    if issparse(X):
+        return _sparse(X)
     if (array := _on_device(X)) is None:
         return _numbers(X)
     if array.ndim != 2:
@@ -165,6 +181,16 @@ def _vector(values: Any) -> NDArray[Any]:
 
 def amounts(values: Any) -> Floats:
     return np.require(_vector(values), np.float32, ["C", "A"])
+
+
+def table_of_amounts(values: Any) -> Floats:
+    """One or several to a row."""
+    table = np.asarray(values)
+    return np.require(table, np.float32, ["C", "A"]) if table.ndim == 2 else amounts(table)
+
+
+def groups(values: Any) -> NDArray[np.uint32]:
+    return np.unique(_vector(values), return_inverse=True)[1].astype(np.uint32)
 
 
 def weights(values: Any) -> Floats | None:

@@ -1,6 +1,7 @@
 """The engine's parameter table, as the keywords of an estimator."""
 
 import inspect
+import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -25,6 +26,10 @@ def _value(name: str, text: str) -> object:
 def _text(name: str, value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
+    if name == "interaction_constraints" and not isinstance(value, str):
+        return json.dumps(value, default=lambda each: each.tolist())
+    if name in ("monotone_constraints", "quantile_alpha") and isinstance(value, list | tuple | np.ndarray):
+        return ",".join(map(name_of, value))
     if isinstance(value, Mapping):
         return ",".join(f"{name_of(key)}:{weight}" for key, weight in value.items())
     if isinstance(value, np.random.RandomState):
@@ -66,8 +71,8 @@ class Keywords:
         resolved: dict[str, object] = {}
         for name, value in given.items():
             if name not in self.spellings:
-                nearest = _core.nearest_word(name, list(self.spellings))
-                raise ValueError(f'{type(owner).__name__} has no parameter "{name}"; did you mean {nearest}?')
+                hint = _core.did_you_mean(name, list(self.spellings))
+                raise ValueError(f'{type(owner).__name__} has no parameter "{name}"{hint}')
             if self.spellings[name] in resolved:
                 raise ValueError(f"{self.spellings[name]} is given twice, once as {name}")
             resolved[self.spellings[name]] = value
@@ -90,7 +95,10 @@ class Keywords:
 
     def of_estimator(self, estimator: object) -> dict[str, object]:
         values = {name: getattr(estimator, name) for name in self.defaults if name not in self.extras}
-        return {"learner": self.learner, **values}
+        return {
+            "learner": self.learner,
+            **{name: None if callable(value) else value for name, value in values.items()},
+        }
 
     def of_model(self, model: _core.Model) -> dict[str, object]:
         known = [(name, text) for name, text in model.parameters if name in self.spellings]

@@ -42,13 +42,13 @@ class SMOTE(BaseEstimator):  # type: ignore[misc]
         """The given rows and then the new ones, as a frame if X is one, and their labels."""
         matrix, features = _data.training_matrix(X)
         if not isinstance(matrix, np.ndarray):
-            raise ValueError("SMOTE runs on the CPU, but X is on the GPU")
+            raise ValueError("SMOTE takes a dense matrix in the host's memory, but X is sparse or on the GPU")
         classes, positions = _data.encode_classes(y)
         # Room for the most rows that there can be. Pages that are never written cost nothing.
         most_rows = len(classes) * np.bincount(positions.astype(np.intp)).max()
         room = np.empty((most_rows, matrix.shape[1]), np.float32)
         labels = _core.smote(
-            (matrix, positions, None),
+            (matrix, positions, None, None, None),
             features,
             [name_of(label) for label in classes],
             as_text({"random_state": self.random_state, "n_jobs": self.n_jobs}),

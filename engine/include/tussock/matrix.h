@@ -99,7 +99,10 @@ void copy_rows(MatrixView matrix, float* values);
 /// Copies the given rows, in the given order.
 Matrix take_rows(MatrixView matrix, std::span<const std::size_t> rows);
 
-/// Copies the given elements, in the given order. An absent (empty) column stays absent.
-std::vector<float> take_values(std::span<const float> values, std::span<const std::size_t> rows);
+/// Copies the given elements, or runs of `width`, in the given order. An absent (empty) column stays absent.
+std::vector<float> take_values(std::span<const float> values, std::span<const std::size_t> rows,
+                               std::size_t width = 1);
+std::vector<std::uint32_t> take_codes(std::span<const std::uint32_t> codes,
+                                      std::span<const std::size_t> rows);
 
 }  // namespace tussock

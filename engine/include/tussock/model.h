@@ -75,8 +75,4 @@ class Model {
   std::string recipe_;
 };
 
-/// Each feature's share of the gain of all splits; the shares sum to 1 unless there is no split. In a forest
-/// every tree counts equally, which makes this scikit-learn's impurity importance.
-std::vector<double> feature_importances(const Model& model, std::size_t ensemble = 0);
-
 }  // namespace tussock

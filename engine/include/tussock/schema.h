@@ -18,6 +18,8 @@ struct Feature {
   bool operator==(const Feature&) const = default;
 };
 
+enum class Storage { dense, sparse, sparse_with_missing };
+
 /// What the columns and labels of a data set mean.
 struct Schema {
   std::vector<Feature> features = {};
@@ -26,6 +28,9 @@ struct Schema {
   std::vector<std::string> classes = {};
   /// What an entry that a sparse matrix leaves out stands for. Training sets it from Params::absent.
   Absent absent = Absent::zero;
+  /// Set by training. It changes no prediction, but an export for XGBoost, which reads sparse rows otherwise,
+  /// needs it.
+  Storage trained_on = Storage::dense;
 
   bool operator==(const Schema&) const = default;
 };
@@ -35,6 +40,9 @@ inline MatrixView with_absent_rule(MatrixView features, const Schema& schema) {
   features.sparse.absent = schema.absent == Absent::zero ? 0 : std::numeric_limits<float>::quiet_NaN();
   return features;
 }
+
+/// Throws a data Error unless the matrix is well formed and has a column for each feature.
+void check_features(const Schema& schema, MatrixView features);
 
 /// Decides what numeric labels mean. For classes it returns their names, in numeric order, and replaces
 /// each label by its position; for regression it returns nothing and leaves the labels alone.

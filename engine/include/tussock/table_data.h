@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tussock/sparse.h"
 #include "tussock/table.h"
 #include "tussock/train.h"
 
@@ -19,18 +20,25 @@ struct ColumnRoles {
   std::vector<std::string> drop = {};
   /// Read as categories even if they hold numbers. Naming the label here makes its cells class names.
   std::vector<std::string> categorical = {};
+  std::vector<std::string> more_labels = {};   ///< Further targets of a regression.
+  std::vector<std::string> base_margins = {};  ///< One for each output.
 };
 
 struct TableData {
-  Matrix features = {};
+  Matrix features = {};             ///< Has no columns if the data is sparse.
   std::vector<float> labels = {};   ///< Positions in schema.classes, or regression targets.
   std::vector<float> weights = {};  ///< Empty without a weight column.
   Schema schema = {};
   std::string group = {};  ///< The name of the group column; empty, like `groups`, if there is none.
   TextColumn groups = {};  ///< No code is missing.
   RowLines lines = {};
+  std::vector<float> base_margins = {};
+  std::optional<SparseMatrix> sparse = {};
 
-  Dataset dataset() const { return {features, labels, weights}; }
+  MatrixView matrix() const { return sparse ? MatrixView(*sparse) : MatrixView(features); }
+  Dataset dataset() const { return {matrix(), labels, weights, groups.codes, base_margins}; }
+  /// Copies what dataset() shows of the given rows.
+  TableData take(std::span<const std::size_t> rows) const;
 };
 
 /// Reads training data, and announces whether the label means classes or amounts. A missing label or group,
@@ -48,5 +56,11 @@ TableData read_prediction_data(const TableFile& file, const Schema& schema, cons
 /// schema lacks is an Error.
 TableData read_scoring_data(const TableFile& file, const Schema& schema, const ColumnRoles& roles = {},
                             const NoteSink& notes = {});
+
+/// Whether the file starts like LibSVM text, which these read for training and for a trained schema. Queries,
+/// from qid or from a .query or .group file beside it, become the groups.
+bool is_libsvm(const std::filesystem::path& path);
+TableData read_libsvm(const std::filesystem::path& path, Objective objective = Objective::automatic);
+TableData read_libsvm(const std::filesystem::path& path, const Schema& schema, bool scoring);
 
 }  // namespace tussock

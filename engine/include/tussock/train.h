@@ -41,6 +41,8 @@ struct CustomMetric {
   bool higher_is_better = false;
 };
 
+inline constexpr double kCheckpointSeconds = 30;
+
 struct Progress {
   int done = 0;  ///< Rounds, or trees of a forest.
   int total = 0;
@@ -71,7 +73,7 @@ struct TrainOptions {
   /// A model file that holds the progress so far. If it exists, training goes on from it, to the same bytes
   /// as an unbroken run; one of other data or parameters is an Error. It is left in place at the end.
   std::filesystem::path checkpoint = {};
-  double checkpoint_seconds = 30;  ///< The least time from one to the next.
+  double checkpoint_seconds = kCheckpointSeconds;  ///< The least time from one to the next.
 };
 
 /// Trains a model. The result depends only on the data and parameters, never on threads or device.

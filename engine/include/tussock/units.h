@@ -1,9 +1,12 @@
 // Rows that belong together: a recording, a group, a query.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
+
+#include "tussock/params.h"
 
 namespace tussock {
 
@@ -28,5 +31,11 @@ class UnitRows {
 std::vector<std::uint32_t> deal_units(std::span<const std::uint32_t> units, std::span<const float> classes,
                                       std::size_t class_count, std::span<const double> shares,
                                       std::uint64_t key);
+
+/// The rows to train on, and those that early stopping holds out: Params::validation_fraction of them, dealt
+/// as above. Without `units` each row is its own. Throws a data Error if either part would be empty.
+std::array<std::vector<std::size_t>, 2> hold_out_rows(std::size_t rows, std::span<const std::uint32_t> units,
+                                                      std::span<const float> classes, std::size_t class_count,
+                                                      const Params& params);
 
 }  // namespace tussock

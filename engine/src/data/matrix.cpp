@@ -39,9 +39,17 @@ Matrix take_rows(MatrixView matrix, std::span<const std::size_t> rows) {
   return taken;
 }
 
-std::vector<float> take_values(std::span<const float> values, std::span<const std::size_t> rows) {
+std::vector<float> take_values(std::span<const float> values, std::span<const std::size_t> rows,
+                               std::size_t width) {
   if (values.empty()) return {};
-  return take_rows({values.data(), values.size(), 1}, rows).values;
+  return take_rows({values.data(), values.size() / width, width}, rows).values;
+}
+
+std::vector<std::uint32_t> take_codes(std::span<const std::uint32_t> codes,
+                                      std::span<const std::size_t> rows) {
+  std::vector<std::uint32_t> taken(codes.empty() ? 0 : rows.size());
+  for (std::size_t at = 0; at < taken.size(); ++at) taken[at] = codes[rows[at]];
+  return taken;
 }
 
 }  // namespace tussock

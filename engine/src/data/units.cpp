@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/random.h"
+#include "fail.h"
 
 namespace tussock {
 namespace {
@@ -74,6 +75,24 @@ std::vector<std::uint32_t> deal_units(std::span<const std::uint32_t> units, std:
     }
   }
   return parts;
+}
+
+std::array<std::vector<std::size_t>, 2> hold_out_rows(std::size_t rows, std::span<const std::uint32_t> units,
+                                                      std::span<const float> classes, std::size_t class_count,
+                                                      const Params& params) {
+  std::vector<std::uint32_t> own_units(units.empty() ? rows : 0);
+  std::iota(own_units.begin(), own_units.end(), 0);
+  const double shares[] = {1 - params.validation_fraction, params.validation_fraction};
+  const std::vector<std::uint32_t> parts =
+      deal_units(units.empty() ? own_units : units, classes, class_count, shares, derive_key(1, params.seed));
+  std::array<std::vector<std::size_t>, 2> lists;
+  for (std::size_t row = 0; row < rows; ++row) lists[parts[row]].push_back(row);
+  if (lists[0].empty() || lists[1].empty()) {
+    fail_data(
+        "there are too few rows or groups to hold out {} of them for early stopping; give a validation set",
+        params.validation_fraction);
+  }
+  return lists;
 }
 
 }  // namespace tussock

@@ -26,6 +26,17 @@ constexpr int kDeepestNesting = 32;
 constexpr std::string_view kMagic = "\x89TUSSOCK\r\n";
 constexpr std::string_view kLinkNames[] = {"identity", "logistic", "softmax", "average", "exponential"};
 
+constexpr std::string_view kAbsentNames[] = {"zero", "missing"};
+constexpr std::string_view kStorageNames[] = {"dense", "sparse", "sparse_with_missing"};
+
+template <class Enum>
+Enum named(std::span<const std::string_view> names, const std::string& name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    fail_data("the model says \"{:.40}\" where one of {} is expected", name, fmt::join(names, ", "));
+  return static_cast<Enum>(found - names.begin());
+}
+
 /// Prints with float's few digits, not double's. JSON has no infinity, so that becomes null.
 Json to_text(float value) {
   double shortest = 0;
@@ -105,9 +116,7 @@ Json describe(const Ensemble& ensemble, std::vector<std::string_view>* raw) {
 
 Ensemble read_ensemble(const Json& json, std::string_view* raw) {
   Ensemble ensemble{.name = json.at("name")};
-  const auto* link = std::ranges::find(kLinkNames, json.at("link").get<std::string>());
-  if (link == std::end(kLinkNames)) fail_data("the model has an unknown link, {}", json.at("link").dump());
-  ensemble.link = static_cast<Link>(link - std::begin(kLinkNames));
+  ensemble.link = named<Link>(kLinkNames, json.at("link"));
   array_from_text(json.at("base_scores"), ensemble.base_scores);
   for (const auto& [name, value] : json.at("parameters").items())
     ensemble.parameters.emplace_back(name, value);
@@ -145,7 +154,10 @@ Json parse(std::string_view text) {
 std::string write_model(const Schema& schema, const std::vector<Ensemble>& ensembles,
                         const std::string& recipe, bool binary) try {
   Json document = {{"format", "tussock"}, {"version", kVersion}, {"schema", schema}};
-  if (schema.absent == Absent::missing) document["schema"]["absent"] = "missing";
+  if (schema.absent != Absent::zero)
+    document["schema"]["absent"] = kAbsentNames[static_cast<int>(schema.absent)];
+  if (schema.trained_on != Storage::dense)
+    document["schema"]["trained_on"] = kStorageNames[static_cast<int>(schema.trained_on)];
   document["recipe"] = recipe.empty() ? Json() : parse(recipe);
   std::vector<std::string_view> raw;
   for (const Ensemble& ensemble : ensembles) {
@@ -180,9 +192,8 @@ StoredModel read_model(std::string_view bytes) try {
   }
   const Json& recipe = document.at("recipe");
   StoredModel model{document.at("schema"), {}, recipe.is_null() ? "" : recipe.dump()};
-  const std::string absent = document.at("schema").value("absent", "zero");
-  if (absent != "zero" && absent != "missing") fail_data("the model has an unknown rule for absent entries");
-  model.schema.absent = absent == "zero" ? Absent::zero : Absent::missing;
+  model.schema.absent = named<Absent>(kAbsentNames, document.at("schema").value("absent", "zero"));
+  model.schema.trained_on = named<Storage>(kStorageNames, document.at("schema").value("trained_on", "dense"));
   for (const Json& ensemble : document.at("ensembles")) {
     model.ensembles.push_back(read_ensemble(ensemble, binary ? &raw : nullptr));
   }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "params/fields.h"
+#include "tussock/spelling.h"
 
 namespace tussock {
 namespace {
@@ -253,7 +254,7 @@ void set_parameter(Params& params, std::string_view name, std::string_view value
     known.push_back(parameter.name);
     known.insert(known.end(), parameter.aliases.begin(), parameter.aliases.end());
   }
-  fail_usage("unknown parameter \"{}\"; did you mean {}?", name, nearest_word(key, known));
+  fail_usage("unknown parameter \"{}\"{}", name, did_you_mean(key, known));
 }
 
 void check_parameters(const Params& params) {
@@ -286,6 +287,15 @@ std::string nearest_word(std::string_view word, std::span<const std::string> can
   if (candidates.empty()) return {};
   return *std::ranges::min_element(
       candidates, {}, [&](const std::string& candidate) { return edit_distance(word, candidate); });
+}
+
+std::string did_you_mean(std::string_view word, std::span<const std::string> candidates,
+                         std::string_view quote) {
+  const std::string nearest = nearest_word(word, candidates);
+  const bool close =
+      static_cast<std::size_t>(edit_distance(word, nearest)) <= std::max<std::size_t>(2, word.size() / 3);
+  if (nearest.empty() || !(close || nearest.find(word) != std::string::npos)) return {};
+  return fmt::format("; did you mean {0}{1}{0}?", quote, nearest);
 }
 
 }  // namespace tussock

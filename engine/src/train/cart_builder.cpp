@@ -129,19 +129,21 @@ void CartBuilder::add_leaf_vectors(Tree& tree) const {
 void CartBuilder::put_smaller_categories_right() {
   for (std::size_t id = nodes_.size(); job_.categories.rows > 0 && id-- > 0;) {
     GrownNode& node = nodes_[id];
-    if (!node.categorical || ranges_[node.left].rows >= ranges_[node.left + 1].rows) continue;
+    if (!node.categorical) continue;
+    // A side with only missing values stays left, since a set may not be empty.
+    const bool left_is_larger = ranges_[node.left].rows >= ranges_[node.left + 1].rows;
+    if (left_is_larger || categories_in_range(ranges_[node.left], node.feature).empty()) continue;
     std::swap(nodes_[node.left], nodes_[node.left + 1]);
     std::swap(ranges_[node.left], ranges_[node.left + 1]);
     node.missing_left = !node.missing_left;
   }
 }
 
-/// Read from the rows that went right, so that back ends need not report sets.
-std::vector<std::uint32_t> CartBuilder::categories_of(const GrownNode& split) const {
-  const Range right = ranges_[split.left + 1];
+/// Sets are read from the rows, so that back ends need not report sets.
+std::vector<std::uint32_t> CartBuilder::categories_in_range(Range range, std::uint32_t feature) const {
   std::vector<std::uint32_t> categories;
-  for (const std::uint32_t row : std::span(samples_.rows).subspan(right.begin, right.rows)) {
-    const float value = job_.categories(row, split.feature);
+  for (const std::uint32_t row : std::span(samples_.rows).subspan(range.begin, range.rows)) {
+    const float value = job_.categories(row, feature);
     if (is_missing(value)) continue;
     const auto place = std::ranges::lower_bound(categories, static_cast<std::uint32_t>(value));
     if (place == categories.end() || *place != static_cast<std::uint32_t>(value))
@@ -161,8 +163,9 @@ Tree CartBuilder::finish() {
     describe_leaf(node, ranges_[id]);
     if (job_.classes > 0) node.feature = id;
   }
-  Tree tree =
-      assemble_tree(nodes_, job_.cuts, 0, [this](const GrownNode& split) { return categories_of(split); });
+  Tree tree = assemble_tree(nodes_, job_.cuts, 0, [this](const GrownNode& split) {
+    return categories_in_range(ranges_[split.left + 1], split.feature);
+  });
   if (job_.classes > 0) add_leaf_vectors(tree);
   return tree;
 }

@@ -68,7 +68,7 @@ class CartBuilder {
   void add_node(std::uint32_t depth, Range range, std::uint64_t key);
   void make_split(const CartNode& node, const CartSplit& split);
   void put_smaller_categories_right();
-  std::vector<std::uint32_t> categories_of(const GrownNode& split) const;
+  std::vector<std::uint32_t> categories_in_range(Range range, std::uint32_t feature) const;
   void describe_leaf(GrownNode& leaf, Range range) const;
   void add_leaf_vectors(Tree& tree) const;
 

@@ -51,6 +51,10 @@ void check_continues(const Model& model, const Ensemble& fresh, const Schema& sc
   if (model.schema().features != schema.features || model.schema().classes != schema.classes) {
     fail_data("the model to start from has other features, categories or classes than the data");
   }
+  if (model.schema().absent != schema.absent && schema.trained_on != Storage::dense) {
+    fail_usage("the model to start from reads absent entries as {0}; set absent to {0}",
+               schema.absent == Absent::zero ? "missing" : "zero");
+  }
 }
 
 }  // namespace

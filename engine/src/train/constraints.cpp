@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "params/fields.h"
+#include "tussock/spelling.h"
 
 namespace tussock {
 namespace {
@@ -15,7 +16,7 @@ std::size_t find_feature(const std::string& word, const Schema& schema, const ch
   if (parse_number(word, position, 0, static_cast<double>(schema.features.size()) - 1)) return position;
   std::vector<std::string> names(schema.features.size());
   std::ranges::transform(schema.features, names.begin(), &Feature::name);
-  fail_usage("{}: there is no feature \"{}\"; did you mean {}?", parameter, word, nearest_word(word, names));
+  fail_usage("{}: there is no feature \"{}\"{}", parameter, word, did_you_mean(word, names));
 }
 
 void read_directions(const std::string& list, const Schema& schema, std::vector<FeatureRule>& rules) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <sstream>
 
 #include "core/exact_sum.h"
@@ -52,6 +51,15 @@ void check_dataset(const Dataset& data, std::size_t columns, std::size_t classes
     if (data.weights[row] >= 0 && std::isfinite(data.weights[row])) continue;
     fail_data("{}, row {}: weight {} is not a finite number from 0 up", name, row + 1, data.weights[row]);
   }
+}
+
+Storage storage_of(MatrixView features) {
+  if (!features.is_sparse()) return Storage::dense;
+  for (std::int64_t at = features.sparse.row_starts[0]; at < features.sparse.row_starts[features.rows];
+       ++at) {
+    if (std::isnan(features.data[at])) return Storage::sparse_with_missing;
+  }
+  return Storage::sparse;
 }
 
 /// None if every row has weight.
@@ -127,6 +135,7 @@ Problem::Problem(const Dataset& data, const Params& params, const TrainOptions& 
     if (const auto rows = rows_with_weight(validation_[at])) validation_[at] = take(validation_[at], *rows);
   }
   name_features();
+  schema_.trained_on = storage_of(training_.features);
   const bool continues_regression =
       options.start_from != nullptr && options.start_from->schema().classes.empty();
   if (data.targets() > 1 && params.objective != Objective::automatic && !is_for_amounts(params.objective)) {
@@ -166,15 +175,10 @@ MatrixView Problem::take_features(MatrixView features, std::span<const std::size
 
 Dataset Problem::take(const Dataset& data, std::span<const std::size_t> rows) {
   const auto take_cells = [&](std::span<const float> cells) -> std::span<const float> {
-    if (cells.empty()) return {};
-    return keep(take_rows({cells.data(), data.features.rows, cells.size() / data.features.rows}, rows))
-        .values;
+    return keep(take_values(cells, rows, cells.size() / data.features.rows));
   };
-  std::vector<std::uint32_t>& groups =
-      keep(std::vector<std::uint32_t>(data.groups.empty() ? 0 : rows.size()));
-  for (std::size_t at = 0; at < groups.size(); ++at) groups[at] = data.groups[rows[at]];
-  return {take_features(data.features, rows), take_cells(data.labels), take_cells(data.weights), groups,
-          take_cells(data.base_margins)};
+  return {take_features(data.features, rows), take_cells(data.labels), take_cells(data.weights),
+          keep(take_codes(data.groups, rows)), take_cells(data.base_margins)};
 }
 
 void Problem::keep_training_rows(std::vector<std::size_t> rows) {
@@ -184,22 +188,10 @@ void Problem::keep_training_rows(std::vector<std::size_t> rows) {
 }
 
 void Problem::hold_out(const Params& params) {
-  std::vector<std::uint32_t> own_units(training_.groups.empty() ? training_.features.rows : 0);
-  std::iota(own_units.begin(), own_units.end(), 0);
-  const double shares[] = {1 - params.validation_fraction, params.validation_fraction};
-  const std::vector<std::uint32_t> parts =
-      deal_units(own_units.empty() ? training_.groups : own_units, training_.labels, classes(), shares,
-                 derive_key(1, params.seed));
-  std::vector<std::size_t> rows[2];
-  for (std::size_t row = 0; row < parts.size(); ++row) rows[parts[row]].push_back(row);
-  if (rows[0].empty() || rows[1].empty()) {
-    fail_data(
-        "there are too few rows or groups to hold out {} of them for early_stopping_rounds; give a "
-        "validation set",
-        params.validation_fraction);
-  }
-  validation_.push_back(take(training_, rows[1]));
-  keep_training_rows(std::move(rows[0]));
+  auto [kept, held] =
+      hold_out_rows(training_.features.rows, training_.groups, training_.labels, classes(), params);
+  validation_.push_back(take(training_, held));
+  keep_training_rows(std::move(kept));
 }
 
 void Problem::start_from(const Ensemble& ensemble, const Backend& backend, int threads) {

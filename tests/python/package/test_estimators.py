@@ -16,7 +16,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from tussock import SMOTE, BoostingClassifier, BoostingRegressor, ForestClassifier, ForestRegressor, load
 
 KINDS = [BoostingClassifier, BoostingRegressor, ForestClassifier, ForestRegressor]
-WEIGHTS = "check_sample_weight_equivalence_on_dense_data"
+WEIGHTS = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
 
 
 def labels_for(estimator, labels):
@@ -25,10 +25,10 @@ def labels_for(estimator, labels):
 
 # Why an estimator may fail one of scikit-learn's checks.
 EXCUSED = {
-    BoostingClassifier: {WEIGHTS: "it allows less than float32's rounding; see the test below"},
+    BoostingClassifier: dict.fromkeys(WEIGHTS, "it allows less than float32's rounding; see the test below"),
     BoostingRegressor: {},
-    ForestClassifier: {WEIGHTS: "the bootstrap draws rows, not weight"},
-    ForestRegressor: {WEIGHTS: "the bootstrap draws rows, not weight"},
+    ForestClassifier: dict.fromkeys(WEIGHTS, "the bootstrap draws rows, not weight"),
+    ForestRegressor: dict.fromkeys(WEIGHTS, "the bootstrap draws rows, not weight"),
 }
 
 

@@ -11,6 +11,15 @@ namespace tussock {
 void write_predictions(CsvWriter& csv, const Matrix& predictions, const Schema& schema,
                        const Examples& examples, bool locate);
 
+/// A column for each feature and then `expected`; with several outputs, those for each, as `OUTPUT:FEATURE`.
+void write_shap_values(CsvWriter& csv, const Matrix& values, const Schema& schema);
+
+/// A column `tree_N` for each tree.
+void write_leaves(CsvWriter& csv, std::span<const std::uint32_t> leaves, std::size_t rows);
+
+/// `feature` and `importance`, greatest first.
+void write_importances(CsvWriter& csv, std::span<const double> importances, const Schema& schema);
+
 /// The features of signals, then `label` and `recording`.
 void write_features(CsvWriter& csv, const Examples& examples);
 

@@ -39,6 +39,8 @@ struct Examples {
   /// By row of training data, numbered from 0: the rows of one unit are held out together.
   std::vector<std::uint32_t> units = {};
 
+  bool ranked = false;  ///< The groups are queries, and predictions are scored by their order.
+
   // For signals only.
   std::optional<FittedRecipe> recipe = {};
   std::vector<std::string> recordings = {};
@@ -66,6 +68,7 @@ Examples make_signal_examples(std::span<const Recording> recordings, const DataO
 struct ModelInputs {
   Schema schema;
   std::optional<FittedRecipe> recipe = {};
+  bool ranks = false;
 };
 
 ModelInputs inputs_of(const Model& model);

@@ -42,6 +42,10 @@ struct FitOptions {
   NoteSink notes = {};
   /// As in TrainOptions, with a row for each given row and none for those that SMOTE makes.
   Matrix* out_of_bag = nullptr;
+  // As in TrainOptions.
+  const Model* start_from = nullptr;
+  std::filesystem::path checkpoint = {};
+  double checkpoint_seconds = kCheckpointSeconds;
 };
 
 /// Trains on all of `examples`. The model of signals holds their recipe.
@@ -52,7 +56,7 @@ Model fit_rows(const Examples& examples, std::span<const std::size_t> rows, cons
                const FitOptions& options = {});
 
 /// Predicts with one ensemble, on the plan's device and threads.
-Matrix predict(const Model& model, MatrixView features, const TrainingPlan& plan, std::size_t ensemble = 0);
+Matrix predict(const Model& model, const TableData& rows, const TrainingPlan& plan, std::size_t ensemble = 0);
 
 /// As above, with the ensemble that the model's recipe chooses for each window.
 Matrix predict(const Model& model, const Examples& examples, const TrainingPlan& plan);

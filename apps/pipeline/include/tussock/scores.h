@@ -16,6 +16,8 @@ struct ClassScores {
   double support = 0;  ///< The count, or weight, of the rows that truly are of this class.
 };
 
+constexpr std::size_t kRankedRows = 10;
+
 struct Scores {
   double accuracy = 0;
   double balanced_accuracy = 0;  ///< Mean recall of the classes that have rows.
@@ -27,6 +29,10 @@ struct Scores {
   double rmse = 0;
   double mae = 0;
   double r2 = 0;
+
+  bool ranked = false;  ///< Then these two, of the top kRankedRows, take the place of those three.
+  double ndcg = 0;
+  double mean_average_precision = 0;
 };
 
 /// The first of the most probable classes.

@@ -236,6 +236,11 @@ StoredModel read_learner(const Json& learner) {
 
   Ensemble ensemble{.link = link_of(objective, outputs), .parameters = {{"objective", objective}}};
   ensemble.base_scores = read_base_scores(parameters, ensemble.link, outputs);
+  const Json& layout = model.at("gbtree_model_param");
+  if (layout.contains("num_parallel_tree")) {
+    ensemble.parameters.emplace_back("num_parallel_tree",
+                                     std::to_string(setting(layout, "num_parallel_tree", INT32_MAX)));
+  }
   const auto stored = std::ssize(array_in(model, "trees"));
   whole_number(model.at("gbtree_model_param").at("num_trees"), "num_trees", stored, stored);
   for (std::size_t at = 0, used = trees_in_use(attributes, model, outputs); at < used; ++at) {
@@ -245,7 +250,9 @@ StoredModel read_learner(const Json& learner) {
     ensemble.trees.back().output = element(model, "tree_info", at, 0, kMostOutputs);
   }
   StoredModel result{
-      {read_features(learner, model), "", read_classes(attributes, ensemble.link, outputs)}, {}, ""};
+      {read_features(learner, model), "", read_classes(attributes, ensemble.link, outputs), Absent::missing},
+      {},
+      ""};
   result.ensembles.push_back(std::move(ensemble));
   return result;
 }

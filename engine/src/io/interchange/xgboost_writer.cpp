@@ -241,9 +241,36 @@ void note_differences(const Schema& schema, Link link, const NoteSink& notes) {
   }
 }
 
+/// XGBoost takes an absent entry for a missing value, so missing values are sent wherever 0 goes.
+Ensemble with_missing_as_zero(Ensemble ensemble, const Schema& schema, const NoteSink& notes) {
+  if (schema.trained_on == Storage::sparse_with_missing) {
+    fail_usage(
+        "XGBoost cannot tell this model's absent entries from its missing values; train with absent set to "
+        "missing");
+  }
+  if (notes)
+    notes("the model was trained on sparse rows, so in XGBoost both absent and missing values count as 0");
+  for (Tree& tree : ensemble.trees) {
+    for (Node& node : tree.nodes) {
+      if (node.is_leaf()) continue;
+      const bool left =
+          node.is_categorical()
+              ? std::ranges::count(tree.category_sets[static_cast<std::size_t>(node.value)], 0U) == 0
+              : 0 < node.value;
+      node.tagged_index = (node.tagged_index & ~Node::kMissingLeft) | (left ? Node::kMissingLeft : 0);
+    }
+  }
+  return ensemble;
+}
+
 }  // namespace
 
 std::string write_xgboost_model(const Schema& schema, const Ensemble& ensemble, const NoteSink& notes) {
+  if (schema.trained_on != Storage::dense && schema.absent == Absent::zero) {
+    Schema as_read_there = schema;
+    as_read_there.absent = Absent::missing;
+    return write_xgboost_model(as_read_there, with_missing_as_zero(ensemble, schema, notes), notes);
+  }
   if (notes) note_differences(schema, ensemble.link, notes);
   const bool softmax = ensemble.link == Link::softmax;
   const bool logistic = ensemble.link == Link::logistic;

@@ -6,6 +6,7 @@ target_sources(tussock_engine PRIVATE
   dictionary.cpp
   header.cpp
   layout.cpp
+  libsvm.cpp
   read_plan.cpp
   read_rows.cpp
   scanner.cpp

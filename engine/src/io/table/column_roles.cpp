@@ -30,6 +30,10 @@ AssignedColumns assign_named(const TableFile& file, const ColumnRoles& roles) {
   take(assigned.label, ColumnUse::exact_or_text);
   take(assigned.weight, ColumnUse::exact);
   take(assigned.group, ColumnUse::text);
+  for (const std::string& choice : roles.more_labels)
+    take(assigned.more_labels.emplace_back(file.column(choice)), ColumnUse::exact);
+  for (const std::string& choice : roles.base_margins)
+    take(assigned.base_margins.emplace_back(file.column(choice)), ColumnUse::exact);
   return assigned;
 }
 
@@ -168,8 +172,10 @@ AssignedColumns assign_for_schema(const TableFile& file, const Schema& schema, c
   for (std::size_t index = 0; index < schema.features.size(); ++index) {
     const std::size_t column = assigned.features[index];
     if (assigned.uses[column] != ColumnUse::feature) {
-      fail_usage("{}: column {} is needed as the model's feature {}, but has another part", file.name(),
-                 column + 1, in_quotes(schema.features[index].name));
+      fail_usage(
+          "{}: column {} is needed as the model's feature {}, so it cannot be dropped or be the label, "
+          "weight, group or base margin",
+          file.name(), column + 1, in_quotes(schema.features[index].name));
     }
     taken[column] = true;
     assigned.uses[column] =
@@ -183,6 +189,8 @@ AssignedColumns assign_for_schema(const TableFile& file, const Schema& schema, c
     if (!taken[column] && (!scoring || use == ColumnUse::feature)) use = ColumnUse::skip;
   }
   if (!scoring) assigned.label = assigned.weight = assigned.group = std::nullopt;
+  if (!scoring) assigned.more_labels.clear();
+  for (const std::size_t column : assigned.base_margins) assigned.uses[column] = ColumnUse::exact;
   return assigned;
 }
 

@@ -15,6 +15,8 @@ struct AssignedColumns {
   std::optional<std::size_t> weight = {};
   std::optional<std::size_t> group = {};
   std::vector<std::size_t> features = {};  ///< In the order of the schema.
+  std::vector<std::size_t> more_labels = {};
+  std::vector<std::size_t> base_margins = {};
 };
 
 AssignedColumns assign_for_training(const TableFile& file, const ColumnRoles& roles, Objective objective,

@@ -29,7 +29,8 @@ void refuse_libsvm(const Source& source, std::string_view head, char newline) {
   const Sample words = take_sample(head, {' ', newline}, 1);
   const auto has_pairs = [](const SampleRow& row) { return !row.comment && row.cells.size() > 1; };
   if (std::ranges::all_of(words.rows, is_libsvm_row) && std::ranges::any_of(words.rows, has_pairs)) {
-    fail_data("{}: this is the LibSVM format, which cannot be read; save it as CSV", source.name());
+    fail_data("{}: this is the LibSVM format, which has no columns; this command needs a table",
+              source.name());
   }
 }
 

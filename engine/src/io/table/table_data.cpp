@@ -73,6 +73,16 @@ class Columns {
     return values;
   }
 
+  /// Row after row.
+  std::vector<float> amounts(std::span<const std::size_t> columns, std::string_view role) const {
+    std::vector<float> values(table.values.rows * columns.size());
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+      const std::vector<float> column = amounts(columns[at], role);
+      for (std::size_t row = 0; row < column.size(); ++row) values[row * columns.size() + at] = column[row];
+    }
+    return values;
+  }
+
   TextColumn take_text(std::size_t column, std::string_view role) {
     TextColumn text = std::move(table.text.at(column));
     const auto missing = std::ranges::find(text.codes, TextColumn::kMissing);
@@ -89,6 +99,14 @@ class Columns {
         fail_data("{}: the weight {} is negative", where(negative - data.weights.begin(), *assigned_.weight),
                   *negative);
       }
+    }
+    data.base_margins = amounts(assigned_.base_margins, "base margin");
+    if (assigned_.label && !assigned_.more_labels.empty()) {
+      if (!data.schema.classes.empty())
+        fail_usage("--more-labels is for amounts, but the label holds classes");
+      std::vector<std::size_t> targets = assigned_.more_labels;
+      targets.insert(targets.begin(), *assigned_.label);
+      data.labels = amounts(targets, "label");
     }
     if (assigned_.group) {
       data.group = names_[*assigned_.group];
@@ -224,8 +242,19 @@ TableData read_for_schema(const TableFile& file, const Schema& schema, const Col
 
 }  // namespace
 
+TableData TableData::take(std::span<const std::size_t> rows) const {
+  TableData taken{.features = take_rows(features, rows),
+                  .labels = take_values(labels, rows, labels.size() / features.rows),
+                  .weights = take_values(weights, rows),
+                  .groups = {.codes = take_codes(groups.codes, rows)},
+                  .base_margins = take_values(base_margins, rows, base_margins.size() / features.rows)};
+  if (sparse) taken.sparse = take_sparse_rows(*sparse, rows);
+  return taken;
+}
+
 TableData read_training_data(const TableFile& file, const ColumnRoles& roles, Objective objective,
                              const NoteSink& notes) {
+  if (objective == Objective::automatic && !roles.more_labels.empty()) objective = Objective::squared_error;
   const AssignedColumns assigned = assign_for_training(file, roles, objective, notes);
   const std::size_t label = assigned.label.value_or(0);
   Columns columns(file, assigned, notes);

@@ -7,6 +7,7 @@
 #include "io/table/read_plan.h"
 #include "io/table/read_rows.h"
 #include "parallel/parallel.h"
+#include "tussock/spelling.h"
 #include "tussock/table.h"
 
 namespace tussock {
@@ -113,8 +114,7 @@ std::size_t TableFile::column(std::string_view choice) const {
     fail_usage("{}: there is no column {}, as the file has no header; give a position from 1 to {}, or last",
                name(), in_quotes(choice), count);
   }
-  fail_usage("{}: there is no column {}; did you mean {}?", name(), in_quotes(choice),
-             in_quotes(nearest_word(choice, columns())));
+  fail_usage("{}: there is no column {}{}", name(), in_quotes(choice), did_you_mean(choice, columns(), "\""));
 }
 
 Table TableFile::read(std::span<const ColumnUse> uses, const NoteSink& notes) const {
