@@ -124,7 +124,7 @@ def shap_rows(plan: Plan) -> Iterator[dict[str, str]]:
         rows = seen.features[:SHAP_ROWS]
         for threads in plan.thread_counts:
             model = tussock.load(plan.folder / "explained.json").set_params(n_jobs=threads)
-            booster.set_param("nthread", threads)
+            booster.set_param({"nthread": threads})
             ours, our_values = timed(partial(model.shap_values, rows))
             theirs, their_values = timed(partial(booster.predict, xgboost.DMatrix(rows), pred_contribs=True))
             np.testing.assert_allclose(our_values, their_values, atol=1e-4)

@@ -44,7 +44,7 @@ class Boosting(Estimator):
     ) -> Self:
         """Trains. Each (X, y) of eval_set is scored after every round, into evals_result_.
 
-        Early stopping watches the last set, or else rows that it holds out. Rows with one `qid` are one query,
+        Early stopping watches the last set, or else rows that it holds out. Rows with one `qid` are a query,
         and are held out together. `verbose` prints the scores every so many rounds. Rounds are added to those
         of `start_from`. Progress is kept in `checkpoint`, and training goes on from it if it exists.
         """
@@ -118,4 +118,4 @@ class BoostingRanker(Regressor, Boosting):
 
     def score(self, X: Any, y: Any, qid: Any, depth: int = 10) -> float:
         """The mean NDCG of each query's top rows."""
-        return _core.ndcg(self.predict(X), _data.amounts(y), _data.groups(qid), depth)
+        return _core.ndcg(self._scores(X), _data.amounts(y), _data.groups(qid), depth)

@@ -56,14 +56,23 @@ def _numbers(X: Any) -> NDArray[Any]:
     return array if array.flags.aligned and min(array.strides) >= 0 else array.copy()
 
 
-def _codes(column: nw.Series[Any], categories: list[str]) -> list[float]:
-    positions = {name: float(position) for position, name in enumerate(categories)}
-    known = {value: positions.get(name_of(value)) for value in column.drop_nulls().unique().to_list()}
-    if unseen := [value for value, position in known.items() if position is None]:
+def _factorize(column: nw.Series[Any]) -> tuple[NDArray[Any], list[Any]]:
+    """Each row's position among the distinct values, or -1 for a null; and those values."""
+    if column.implementation.is_pandas():
+        rows, values = column.to_native().factorize()
+        return rows, values.tolist()
+    values = column.drop_nulls().unique().to_list()
+    positions = column.replace_strict(values, list(range(len(values))), return_dtype=nw.Int64)
+    return positions.cast(nw.Int64).fill_null(-1).to_numpy(), values
+
+
+def _codes(column: nw.Series[Any], categories: list[str]) -> NDArray[np.float64]:
+    known = {name: float(position) for position, name in enumerate(categories)}
+    rows, values = _factorize(column)
+    if unseen := [value for value in values if name_of(value) not in known]:
         message = f'column "{column.name}": "{unseen[0]}" was not seen in training, so it counts as missing'
         warnings.warn(message, stacklevel=2)
-    codes = {value: position for value, position in known.items() if position is not None}
-    return [codes.get(value, np.nan) for value in column.to_list()]
+    return np.array([*(known.get(name_of(value), np.nan) for value in values), np.nan])[rows]
 
 
 def _frame_matrix(frame: nw.DataFrame[Any], features: Features) -> NDArray[Any]:

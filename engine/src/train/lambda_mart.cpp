@@ -46,7 +46,9 @@ float add_pairs(RankedQuery& query, std::size_t top) {
   float* HWY_RESTRICT hessians = query.hessians.data();
   const auto rows = static_cast<int>(query.rows);
   const float least_gap = scores[0] == scores[rows - 1] ? 1 : kLeastGap;
-  const bool by_order_alone = query.by_order_alone;
+  // Numbers, since a choice by a bool would keep the loop scalar.
+  const float flat_change = query.by_order_alone ? 1 : 0;
+  const float metric_share = 1 - flat_change;
   float pulls[kPairLanes] = {};
   for (int upper = 0; upper < static_cast<int>(top); ++upper) {
     const float score = scores[upper];
@@ -54,16 +56,19 @@ float add_pairs(RankedQuery& query, std::size_t top) {
     const float place = query.uppers[upper];
     float own_gradients[kPairLanes] = {};
     float own_hessians[kPairLanes] = {};
-    for (int first = (upper + 1) & -static_cast<int>(kPairLanes); first < rows; first += kPairLanes) {
+    for (std::size_t first = (upper + 1) / kPairLanes * kPairLanes; first < query.rows; first += kPairLanes) {
+#pragma GCC ivdep
 #pragma GCC unroll 1
       for (int lane = 0; lane < static_cast<int>(kPairLanes); ++lane) {
-        const int lower = first + lane;
+        // The loop vectorises only if addresses are 64-bit and comparisons 32-bit.
+        const std::size_t lower = first + lane;
+        const int rank = static_cast<int>(first) + lane;
         const float gap = score - scores[lower];
         const float surplus = gain - gains[lower];
         const float sign = surplus > 0 ? 1.0F : -1.0F;
         const float metric_change = magnitude(surplus * (place - lowers[lower]));
-        const float change = by_order_alone ? 1.0F : metric_change;
-        const bool is_pair = (lower > upper) & (lower < rows) & (surplus != 0);
+        const float change = flat_change + metric_share * metric_change;
+        const bool is_pair = (rank > upper) & (rank < rows) & (surplus != 0);
         const float weight = (is_pair ? change : 0.0F) / (magnitude(gap) + least_gap);
         const float wrong = sigmoid(-sign * gap);
         const float curvature = 2 * weight * larger(wrong * (1 - wrong), kLeastHessian);
