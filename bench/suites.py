@@ -3,6 +3,7 @@
 import pickle
 import statistics
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from bench.prediction import prediction
 from bench.scores import held_out_scores
 
 SPLITS = 5
+BOOSTING_SHAPES = ("paper", "wide", "tall")
 
 
 def training(job: str, shapes: tuple[str, ...], quality: str, plan: Plan) -> str:
@@ -124,7 +126,8 @@ def smote(plan: Plan) -> str:
 
 
 SUITES: dict[str, Callable[[Plan], str]] = {
-    "boosting": partial(training, "boosting", ("paper", "wide", "tall"), "loss"),
+    "boosting": lambda plan: training("boosting", BOOSTING_SHAPES, "loss", replace(plan, only_peers=[])),
+    "boosting-peers": partial(training, "boosting", BOOSTING_SHAPES, "loss"),
     "boosting-quality": boosting_quality,
     "jobs": jobs,
     "forest": partial(training, "forest", ("paper", "wide", "tall-200k"), "score"),

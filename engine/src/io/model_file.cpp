@@ -92,7 +92,7 @@ template <class T>
 void take_array(std::string_view& raw, const Json& length, std::vector<T>& values) {
   values.resize(whole_number(length, raw.size() / sizeof(T)));
   const std::size_t bytes = values.size() * sizeof(T);
-  std::copy_n(raw.data(), bytes, reinterpret_cast<char*>(values.data()));
+  raw.copy(reinterpret_cast<char*>(values.data()), bytes);
   raw.remove_prefix(bytes);
 }
 

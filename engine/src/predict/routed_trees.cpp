@@ -57,6 +57,16 @@ std::size_t place_of(std::int64_t key, std::span<const std::int64_t> keys) {
   return first;
 }
 
+/// Going down a column of long rows defeats the processor's own prefetching. So each of the features in a
+/// cache line fetches a later line for its share of the rows.
+void prefetch_ahead(MatrixView features, std::size_t feature) {
+  constexpr std::size_t kLineFloats = 16;
+  const std::size_t ahead = feature + 2 * kLineFloats;
+  if (features.column_stride != 1 || ahead >= features.columns) return;
+  for (std::size_t row = feature % kLineFloats; row < features.rows; row += kLineFloats)
+    __builtin_prefetch((features.data + (row * features.row_stride + ahead)).address);
+}
+
 }  // namespace
 
 std::optional<RoutedTrees> RoutedTrees::make(std::span<const Tree> trees, std::size_t outputs) {
@@ -111,6 +121,7 @@ std::optional<RoutedTrees> RoutedTrees::make(std::span<const Tree> trees, std::s
 void RoutedTrees::add_to_scores(MatrixView features, const WalkedTrees& walked, std::uint8_t* scratch,
                                 float* scores) const {
   for (std::size_t at = 0; at < columns_.size(); ++at) {
+    prefetch_ahead(features, columns_[at].feature);
     columns_[at].search.find(features, columns_[at].feature, scratch + at * kColumnStride);
   }
   FloatRows rows;
