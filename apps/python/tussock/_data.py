@@ -66,13 +66,14 @@ def _factorize(column: nw.Series[Any]) -> tuple[NDArray[Any], list[Any]]:
     return positions.cast(nw.Int64).fill_null(-1).to_numpy(), values
 
 
-def _codes(column: nw.Series[Any], categories: list[str]) -> NDArray[np.float64]:
+def _codes(column: nw.Series[Any], categories: list[str]) -> NDArray[Any]:
     known = {name: float(position) for position, name in enumerate(categories)}
     rows, values = _factorize(column)
     if unseen := [value for value in values if name_of(value) not in known]:
         message = f'column "{column.name}": "{unseen[0]}" was not seen in training, so it counts as missing'
         warnings.warn(message, stacklevel=2)
-    return np.array([*(known.get(name_of(value), np.nan) for value in values), np.nan])[rows]
+    codes: NDArray[Any] = np.array([*(known.get(name_of(value), np.nan) for value in values), np.nan])[rows]
+    return codes
 
 
 def _frame_matrix(frame: nw.DataFrame[Any], features: Features) -> NDArray[Any]:
