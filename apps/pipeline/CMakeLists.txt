@@ -18,6 +18,8 @@ add_library(tussock_pipeline STATIC
   src/split.cpp
   src/z_scores.cpp
 )
+add_subdirectory(src/page)
+add_subdirectory(src/survey)
 add_library(Tussock::pipeline ALIAS tussock_pipeline)
 target_include_directories(tussock_pipeline PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(tussock_pipeline

@@ -27,12 +27,18 @@ void declare_classify(CLI::App& app, Request& request) {
 }
 
 void declare_inspect(CLI::App& app, Request& request) {
-  Grammar inspect(app, request, "inspect", "Show what a model holds", run_inspect);
-  inspect.positional("MODEL", "A saved model", request.model);
+  Grammar inspect(app, request, "inspect", "Show what a model holds, or what is in or wrong with some data", run_inspect);
+  inspect.positional("MODEL|DATA", "A saved model; or a table, a folder of recordings, or a log", request.data);
   inspect.command().add_flag("--json", request.json, "Print it as JSON");
   inspect.bind("Options", "--tree", "NUMBER", "Print this tree instead; the first is 0", request.tree)
       ->check(CLI::Range(0, INT32_MAX).description(""));
   inspect.command().add_flag("--graphviz", request.graphviz, "Print the tree for Graphviz");
+  inspect.files();
+  inspect.weight();
+  inspect.signals();
+  inspect.windows();
+  inspect.categories();
+  inspect.parameters({"objective", "threads"});
 }
 
 void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_options) {
@@ -56,6 +62,7 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
             request.checkpoint_seconds)
       ->check(CLI::Range(0.0, 1e9).description(""))
       ->needs(checkpoint);
+  train.report();
   train.training(smote_options);
 
   Grammar evaluate(app, request, "evaluate", "Cross-validate, or score a saved model", run_evaluate);
@@ -66,7 +73,7 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
       .add_flag("--permutation-importance", request.permutation_importance,
                 "Print how much shuffling each feature raises the loss")
       ->needs(saved)
-      ->excludes(json);
+      ->excludes(json, evaluate.report());
   evaluate.rounds()->needs(saved);
   evaluate.add(kSplitting, "--split", "HOW",
                "recording, block:SECONDS, group:COLUMN or random; by recording if there are any",
@@ -182,7 +189,7 @@ void refuse_training_options(const CLI::App& evaluate) {
 }  // namespace
 
 std::optional<Request> parse_arguments(int count, const char* const* arguments) {
-  Request request;
+  Request request{.command_line = {arguments + 1, arguments + count}};
   SmoteOptions smote_options;
   CLI::App app("Gradient boosting for tables, and for telling a robot which ground it is on.", "tussock");
   app.set_version_flag("--version", "tussock " TUSSOCK_VERSION);

@@ -18,6 +18,8 @@ struct Request {
   std::string output = {};
   std::string format = {};
   std::string config = {};
+  std::string report = {};
+  std::vector<std::string> command_line = {};  ///< Every argument, without the name of the program.
   std::vector<std::string> eval_sets = {};
   DataOptions data_options = {};
   TrainingChoices choices = {};

@@ -72,6 +72,10 @@ class Grammar {
     });
   }
 
+  CLI::Option* report() {
+    return bind("Options", "--report", "FILE", "Also write the result as one HTML page", request_.report);
+  }
+
   /// Those named, or all.
   void parameters(const std::vector<std::string>& names = {}) {
     for (const ParameterInfo& parameter : parameter_table()) {

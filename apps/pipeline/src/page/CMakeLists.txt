@@ -1,0 +1,1 @@
+target_sources(tussock_pipeline PRIVATE)
