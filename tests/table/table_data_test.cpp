@@ -72,6 +72,19 @@ TEST(TrainingData, RecordingsAndRowNumbersAreNotFeaturesUnlessAsked) {
   EXPECT_EQ(training(text, {.categorical = {"recording"}}).features.columns, 2);
 }
 
+TEST(TrainingData, IdsAndClocksAreLeftOutOnlyIfTheirValuesAgreeWithTheirNames) {
+  std::string notes;
+  const TableData data = read_training_data(file_of("PassengerId,Time (s),timestamp,shop_id,time,x,y\n"
+                                                    "9,0.1,2024-05-31 10:00:00,4,3,1,a\n"
+                                                    "2,0.2,2024-05-31 10:00:01,4,1,2,b\n"
+                                                    "5,0.3,2024-05-31 10:00:02,6,2,3,a\n"),
+                                            {}, Objective::automatic, notes_into(notes));
+  EXPECT_TRUE(data.schema.features == (std::vector<Feature>{{"shop_id"}, {"time"}, {"x"}}));
+  EXPECT_THAT(notes, AllOf(HasSubstr("\"PassengerId\" looks like an id"),
+                           HasSubstr("\"Time (s)\" looks like a clock")));
+  EXPECT_EQ(training("id,y\n1,a\n2,b\n").features.columns, 1);
+}
+
 TEST(TrainingData, BadCellsAreErrorsThatNameLineAndColumn) {
   const auto case_error = [](const char* name) {
     return error_of([&] { read_training_data(TableFile(case_file(name))); });

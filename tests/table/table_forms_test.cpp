@@ -65,6 +65,30 @@ TEST(TableForms, DoubtfulHeadersAreDecidedAloudAndCanBeForced) {
   EXPECT_THAT(notes, AllOf(HasSubstr("t.csv:2: the table starts here"), HasSubstr("--no-header")));
 }
 
+TEST(TableForms, AHeaderOfNumbersIsKnownByTheNameAboveTheClasses) {
+  EXPECT_EQ(shown("450,460,class\n1,2,a\n3,4,a\n"), "450 460 class | 1 2 <a> | 3 4 <a>");
+  for (const char* doubtful : {"450,460,kind\n1,2,a\n3,4,a\n", "0,1,2\n3,4,5\n"}) {
+    std::string notes;
+    read_all(file_of(doubtful), notes_into(notes));
+    EXPECT_THAT(notes, HasSubstr("t.csv:1: taken as data; pass --header")) << doubtful;
+  }
+}
+
+TEST(TableForms, RowNamesFromRNeedNoCellInTheHeader) {
+  const TableFile file = file_of("\"x\" \"y\"\n\"1\" 0.5 2\n\"2\" 1.5 3\n");
+  EXPECT_THAT(file.columns(), ::testing::ElementsAre("column1", "x", "y"));
+  EXPECT_TRUE(file.starts_with_index());
+}
+
+TEST(TableForms, WithoutAHeaderADoubtfulSeparatorOrTitleIsNamed) {
+  const std::string text = "5 May 2024,1\n6 May 2024,2\n";
+  EXPECT_THAT(shown(text), HasSubstr("by commas or by spaces; pass --separator"));
+  EXPECT_EQ(shown(text, {.separator = ','}), "column1 column2 | <5 May 2024> 1 | <6 May 2024> 2");
+  std::string notes;
+  read_all(file_of("Trial 3,,\nice,1,2\nsnow,3,4\nice,5,6\n"), notes_into(notes));
+  EXPECT_THAT(notes, HasSubstr("t.csv:1: taken as data; pass --skip-lines 1 if it is a title"));
+}
+
 TEST(TableForms, OptionsSettleTheSeparatorAndTheTitle) {
   EXPECT_THAT(shown("x\n0,5\n1,5\n"), AllOf(HasSubstr("t.csv:1:"), HasSubstr("--separator")));
   EXPECT_EQ(shown("x\n0,5\n1,5\n", {.separator = ';'}), "x | 0.5 | 1.5");

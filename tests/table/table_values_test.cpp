@@ -63,6 +63,29 @@ TEST(TableValues, ColumnsAreKeptExactlyAsTextOrNotAtAll) {
   EXPECT_EQ(table.values.rows, 4);
 }
 
+TEST(TableValues, DatesAreNanosecondsSince1970) {
+  const auto read = [](const std::string& cell) {
+    const std::vector uses = {ColumnUse::date, ColumnUse::skip};
+    return file_of("at;x\n" + cell + ";1\n").read(uses).exact.at(0).integers.at(0);
+  };
+  // `date -ud 2024-02-29T23:59:58Z +%s` prints 1709251198.
+  for (const char* cell : {"2024-02-29T23:59:58.25Z", "2024-02-29 23:59:58,250", "2024/2/29 23:59:58:250",
+                           "2024-03-01T05:29:58.25+05:30", "2024-02-29 15:59:58.250000000999 -0800"}) {
+    EXPECT_EQ(read(cell), 1'709'251'198'250'000'000) << cell;
+  }
+  EXPECT_EQ(read("1:02:03.000000004"), 3'723'000'000'004);
+  for (const char* cell : {"2023-02-29T00:00:00", "2024-02-29", "01/02/2024 10:00:00", "24:00:00", "59:58.2"})
+    EXPECT_THAT(error_of([&] { read(cell); }), HasSubstr("t.csv:2: column \"at\"")) << cell;
+}
+
+TEST(TableValues, StrayTextCanBeReportedInsteadOfRefused) {
+  std::string strays;
+  const Table table =
+      file_of("x\n1\nfast\n3\n").read(std::vector{ColumnUse::feature}, {}, notes_into(strays));
+  EXPECT_THAT(table.values.values, ElementsAre(1, ::testing::IsNan(), 3));
+  EXPECT_THAT(strays, HasSubstr("t.csv:3: column \"x\": \"fast\" is not a number"));
+}
+
 TEST(TableValues, IntegersThatFloat32MergesAreNoted) {
   std::string notes;
   read_all(file_of("x,y\n1700000000,1e30\n16777216,0.1\n"), notes_into(notes));

@@ -40,6 +40,7 @@ enum class ColumnUse {
   exact,          ///< Into Table::exact. Text is an error.
   text,           ///< Into Table::text.
   exact_or_text,  ///< `exact` if most of its filled cells are numbers, otherwise `text`.
+  date,           ///< Into Table::exact, as nanoseconds: ISO 8601 dates with times, or times of day.
 };
 
 struct ExactColumn {
@@ -102,9 +103,14 @@ class TableFile {
   /// nearest name.
   std::size_t column(std::string_view choice) const;
 
+  /// For each of `columns`, its cells in up to `rows` rows from the top, unchecked.
+  std::vector<std::vector<std::string>> first_cells(std::span<const std::size_t> columns,
+                                                    std::size_t rows) const;
+
   /// Reads every row, given one use for each of columns(). A table without rows is an Error. Notes tell of
-  /// skipped titles and of integers that float32 cannot hold.
-  Table read(std::span<const ColumnUse> uses, const NoteSink& notes = {}) const;
+  /// skipped titles and of integers that float32 cannot hold. Given `strays`, text among numbers counts as
+  /// missing, and each column's first is told to it instead of being an Error.
+  Table read(std::span<const ColumnUse> uses, const NoteSink& notes = {}, const NoteSink& strays = {}) const;
 
  private:
   struct Content;

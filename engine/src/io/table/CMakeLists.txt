@@ -3,12 +3,14 @@ target_sources(tussock_engine PRIVATE
   chunks.cpp
   column_roles.cpp
   csv_writer.cpp
+  dates.cpp
   dictionary.cpp
   header.cpp
   layout.cpp
   libsvm.cpp
   read_plan.cpp
   read_rows.cpp
+  row_names.cpp
   scanner.cpp
   separator.cpp
   source.cpp

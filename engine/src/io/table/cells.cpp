@@ -92,6 +92,8 @@ bool is_missing_text(std::string_view cell) {
   return cell.empty() || cell == "NA" || is_any_of(cell, {"?", "n/a", "nan", "null", "#n/a", "<na>", "\\n"});
 }
 
+bool is_usual_label_name(std::string_view cell) { return is_any_of(cell, {"label", "target", "class", "y"}); }
+
 std::optional<std::int64_t> exact_integer(std::string_view cell, double value) {
   if (std::abs(value) < kExactInDouble) {
     if (value != std::trunc(value)) return {};

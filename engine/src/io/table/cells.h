@@ -25,6 +25,8 @@ inline bool mostly_numbers(std::size_t numbers, std::size_t texts) { return numb
 /// Stricter than in a column of numbers, because "none" and "-" are common names of categories.
 bool is_missing_text(std::string_view cell);
 
+bool is_usual_label_name(std::string_view cell);
+
 /// `value` is what parse_number() made of `cell`. Digits alone are read again, as a double may not hold them.
 std::optional<std::int64_t> exact_integer(std::string_view cell, double value);
 

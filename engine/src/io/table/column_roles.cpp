@@ -7,6 +7,8 @@
 #include "data/feature_names.h"
 #include "fail.h"
 #include "io/table/cells.h"
+#include "io/table/row_names.h"
+#include "tussock/spelling.h"
 
 namespace tussock::table {
 namespace {
@@ -40,9 +42,8 @@ AssignedColumns assign_named(const TableFile& file, const ColumnRoles& roles) {
 std::size_t default_label(const TableFile& file, const AssignedColumns& assigned) {
   std::vector<std::size_t> found;
   for (std::size_t column = 0; column < assigned.uses.size(); ++column) {
-    const std::string name = lower_case(file.columns()[column]);
-    const bool usual = name == "label" || name == "target" || name == "class" || name == "y";
-    if (usual && assigned.uses[column] == ColumnUse::feature) found.push_back(column);
+    if (is_usual_label_name(file.columns()[column]) && assigned.uses[column] == ColumnUse::feature)
+      found.push_back(column);
   }
   if (found.size() > 1) {
     fail_usage("{}: both {} and {} could be the label; choose with --label", file.name(),
@@ -82,8 +83,8 @@ std::optional<std::size_t> position_in(std::string_view name) {
 
 std::size_t required_column(const TableFile& file, const std::string& name, std::string_view role) {
   if (const std::optional<std::size_t> column = file.find(name)) return *column;
-  fail_data("{}: there is no column {}, which is {} of the model; the nearest name is {}", file.name(),
-            in_quotes(name), role, in_quotes(nearest_word(name, file.columns())));
+  fail_data("{}: there is no column {}, which is {} of the model{}", file.name(), in_quotes(name), role,
+            did_you_mean(name, file.columns(), "\""));
 }
 
 void match_by_name(const TableFile& file, const Schema& schema, bool scoring, AssignedColumns& assigned) {
@@ -108,8 +109,7 @@ void match_by_position(const TableFile& file, const Schema& schema, bool scoring
       if (position >= count || assigned.uses[position] != ColumnUse::feature) {
         fail_data(
             "{}: {} columns cannot be matched by position with the model's {} features; give the label's "
-            "position "
-            "with --label and other columns' with --drop, or add a header",
+            "position with --label and other columns' with --drop, or add a header",
             file.name(), count, schema.features.size());
       }
       assigned.features.push_back(position);
@@ -137,17 +137,11 @@ AssignedColumns assign_for_training(const TableFile& file, const ColumnRoles& ro
     if (use == ColumnUse::exact_or_text) use = ColumnUse::text;
   }
   take_recording_as_group(file, assigned);
-  // pandas and R save row numbers so. In a table sorted by class they would give the label away.
-  const std::vector<std::string>& names = file.columns();
-  if (assigned.uses.front() == ColumnUse::feature && file.starts_with_index()) {
-    assigned.uses.front() = ColumnUse::skip;
-    if (notes)
-      notes(fmt::format("{}: the first column has no name, so it is left out as an index", file.name()));
-  }
+  leave_out_row_names(file, assigned.uses, notes);
   assigned.features = columns_used_as(assigned, {ColumnUse::feature, ColumnUse::category});
   if (assigned.features.empty()) fail_data("{}: no column is left to be a feature", file.name());
   // Prediction finds features by name, so a name that is used twice must be refused now.
-  for (const std::size_t column : assigned.features) file.find(names[column]);
+  for (const std::size_t column : assigned.features) file.find(file.columns()[column]);
   return assigned;
 }
 

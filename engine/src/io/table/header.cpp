@@ -2,6 +2,7 @@
 #include "io/table/header.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
 
 #include "io/table/cells.h"
@@ -82,11 +83,19 @@ struct Header {
   std::vector<Cell> names;
 };
 
+/// R's write.table quotes all names, and gives the column of row names no cell in the header.
+bool omits_row_names(const SampleRow& row, const Sample& sample) {
+  return &row == sample.rows.data() && row.cells.size() + 1 == sample.usual_cells && row.cells.size() > 1 &&
+         std::ranges::all_of(row.cells, &Cell::quoted) && sample.rows.back().cells.front().quoted;
+}
+
 /// The row's cells, without the marker if it is a comment.
-Header as_header(const SampleRow& row, Dialect dialect) {
-  if (!row.comment) return {&row, row.cells};
+Header as_header(const SampleRow& row, const Sample& sample) {
   const std::string_view line = row.start.rest();
-  return {&row, Scanner(line.substr(comment_marker(line)), dialect).next_row()};
+  if (row.comment) return {&row, Scanner(line.substr(comment_marker(line)), sample.dialect).next_row()};
+  Header header{&row, row.cells};
+  if (omits_row_names(row, sample)) header.names.insert(header.names.begin(), Cell());
+  return header;
 }
 
 /// The fullest row of names above the first row of data. Of equals, the first of the last group wins.
@@ -94,7 +103,7 @@ std::optional<Header> find_names(const Sample& sample, const BodyShape& shape) {
   std::optional<Header> best;
   for (const SampleRow& row : sample.rows) {
     if (shape.holds_data(row.cells) && (!row.comment || row.cells.size() == sample.usual_cells)) break;
-    Header header = as_header(row, sample.dialect);
+    Header header = as_header(row, sample);
     if (!shape.holds_names(header.names) || (row.comment && best && !best->row->comment)) continue;
     if (!shape.has_numbers() && !row.comment) return header;
     if (best && !best->row->comment) {
@@ -122,20 +131,41 @@ bool recurs_below(const Header& header, const Sample& sample) {
   });
 }
 
-/// pandas calls unnamed columns 0, 1, 2... That is data only if the rows below hold whole numbers too.
-bool is_numbered_header(const SampleRow& row, const Sample& sample) {
-  constexpr std::size_t kEnoughNumbers = 3;
+/// How much a first row that has numbers where the data does still looks like a header.
+enum class Evidence { none, weak, strong };
+
+/// pandas calls unnamed columns 0, 1, 2... That may be data if the rows below hold whole numbers too.
+Evidence numbers_the_columns(const SampleRow& row, const Sample& sample) {
+  constexpr std::size_t kEnoughCells = 3;
   const std::size_t first = row.cells.front().text.empty() ? 1 : 0;
-  if (row.cells.size() < first + kEnoughNumbers || !sample.is_usual(sample.rows.back())) return false;
-  const std::size_t last =
-      std::min(sample.usual_cells, std::max(first + kEnoughNumbers, row.cells.size() - 1));
+  if (row.cells.size() < kEnoughCells || !sample.is_usual(sample.rows.back())) return Evidence::none;
+  const std::size_t last = std::min(sample.usual_cells, std::max(kEnoughCells, row.cells.size() - 1));
   bool fractions_below = false;
   for (std::size_t column = first; column < last; ++column) {
-    if (row.cells[column].text != std::to_string(column - first)) return false;
+    if (row.cells[column].text != std::to_string(column - first)) return Evidence::none;
     fractions_below = fractions_below ||
                       sample.rows.back().cells[column].text.find_first_of(".,") != std::string_view::npos;
   }
-  return fractions_below;
+  return fractions_below ? Evidence::strong : Evidence::weak;
+}
+
+/// Columns may be named by years or wavelengths. Only the name above the classes then gives the header away.
+Evidence names_the_classes(const SampleRow& row, const Sample& sample) {
+  Evidence evidence = Evidence::none;
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    const std::string_view name = row.cells[column].text;
+    if (kind_of(name) != CellKind::text) continue;
+    std::map<std::string_view, std::size_t> below;
+    for (const SampleRow& other : std::span(&row + 1, sample.rows.data() + sample.rows.size())) {
+      if (!other.comment && column < other.cells.size()) ++below[other.cells[column].text];
+    }
+    if (below.empty() || below.contains(name)) continue;
+    // A lone letter is as likely a class.
+    if (is_usual_label_name(name) && name.size() > 1) return Evidence::strong;
+    if (std::ranges::all_of(below, [](const auto& entry) { return entry.second > 1; }))
+      evidence = Evidence::weak;
+  }
+  return evidence;
 }
 
 }  // namespace
@@ -151,11 +181,20 @@ Heading find_heading(const Sample& sample, std::optional<bool> wanted) {
   if (!wanted && header && !shape.has_numbers()) {
     doubtful = true;
     if (recurs_below(*header, sample)) header.reset();
-  } else if (!header && wanted.value_or(is_numbered_header(first, sample))) {
-    doubtful = !wanted;
-    header = Header{&first, first.cells};
+  } else if (!header) {
+    const Evidence evidence = std::max(numbers_the_columns(first, sample), names_the_classes(first, sample));
+    doubtful = !wanted && evidence != Evidence::none;
+    if (wanted.value_or(evidence == Evidence::strong)) header = Header{&first, first.cells};
   }
-  if (!header) return {.top = &first, .width = shape.width(), .doubtful = doubtful};
+  if (!header) {
+    const bool could_be_title = kind_of(first.cells.front().text) == CellKind::text &&
+                                filled_width(first.cells) < shape.width() &&
+                                BodyShape::filled_cells(first.cells) <= 2;
+    return {.top = &first,
+            .width = shape.width(),
+            .doubtful = doubtful && !could_be_title,
+            .could_be_title = could_be_title};
+  }
 
   const SampleRow* next = header->row == &sample.rows.back() ? nullptr : header->row + 1;
   const bool units =

@@ -34,13 +34,26 @@ void refuse_libsvm(const Source& source, std::string_view head, char newline) {
   }
 }
 
+bool can_separate(char letter) { return std::string_view("\"\r\n.+-0123456789").find(letter) == kNowhere; }
+
 void check_options(const TableOptions& options) {
   if (options.decimal != 0 && options.decimal != '.' && options.decimal != ',') {
     fail_usage("--decimal must be a point or a comma");
   }
-  if (std::string_view("\"\r\n.+-0123456789").find(options.separator) != kNowhere) {
+  if (!can_separate(options.separator)) {
     fail_usage("--separator cannot be a quote, a line break or part of a number");
   }
+}
+
+/// Moves past a first line such as `sep=;`, with which a file tells Excel its separator, and returns that.
+char take_separator_hint(Scanner& top) {
+  constexpr std::string_view kHint = "sep=";
+  const std::string_view line = top.rest().substr(0, top.rest().find_first_of("\r\n"));
+  if (line.size() != kHint.size() + 1 || lower_case(line.substr(0, kHint.size())) != kHint ||
+      !can_separate(line.back()))
+    return 0;
+  top.skip_line();
+  return line.back();
 }
 
 std::vector<std::string> column_names(const Source& source, const Heading& heading) {
@@ -71,6 +84,10 @@ std::vector<std::string> heading_notes(const Source& source, const Sample& sampl
     note(heading.top, heading.names.empty() ? "taken as data; pass --header if it is the header"
                                             : "taken as the header; pass --no-header if it is data");
   }
+  if (heading.could_be_title) {
+    note(heading.top,
+         fmt::format("taken as data; pass --skip-lines {} if it is a title", heading.top->start.line()));
+  }
   if (heading.units != nullptr) note(heading.units, "skipped as a row of units");
   return notes;
 }
@@ -93,12 +110,19 @@ Layout find_layout(const Source& source, const TableOptions& options) {
   const char newline = opening.find('\n') == kNowhere && opening.find('\r') != kNowhere ? '\r' : '\n';
   if (opening.size() > kMostRowBytes && opening.find(newline) == kNowhere) fail_long_row(source, 1);
   Scanner top(text, {',', newline});
+  const char hinted = take_separator_hint(top);
+  const char separator = options.separator != 0 ? options.separator : hinted;
   while (top.line() <= options.skip_lines && !top.rest().empty()) top.skip_line();
   const std::string_view head = top.rest().substr(0, 2 * kMostRowBytes);
-  if (options.separator == 0) refuse_libsvm(source, head, newline);
+  if (separator == 0) refuse_libsvm(source, head, newline);
 
-  const Sample sample = take_sample(head, {options.separator, newline}, top.line());
+  const Sample sample = take_sample(head, {separator, newline}, top.line());
   if (sample.usual_cells == 0) fail_data("{}: there are no rows", source.name());
+  if (sample.could_be_commas) {
+    fail_data(
+        "{}:{}: the cells could be separated by commas or by spaces; pass --separator , or --separator ' '",
+        source.name(), sample.rows.back().start.line());
+  }
   const Heading heading = find_heading(sample, options.header);
   const bool has_header = !heading.names.empty();
   Scanner body = (heading.units != nullptr ? heading.units : heading.top)->start;

@@ -27,8 +27,9 @@ std::string_view next_word(std::string_view& line) {
 template <class Visit>
 void for_each_line(std::string_view text, const Visit& visit) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const char newline = text.find('\n') == std::string_view::npos ? '\r' : '\n';
   for (std::size_t number = 1; !text.empty(); ++number) {
-    std::string_view line = text.substr(0, text.find('\n'));
+    std::string_view line = text.substr(0, text.find(newline));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     line = line.substr(0, line.find('#'));
     const std::string_view label = next_word(line);

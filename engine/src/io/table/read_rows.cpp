@@ -5,6 +5,7 @@
 
 #include "fail.h"
 #include "io/table/cells.h"
+#include "io/table/dates.h"
 #include "io/table/dictionary.h"
 #include "io/table/size_limits.h"
 #include "parallel/parallel.h"
@@ -48,7 +49,7 @@ class RowReader {
         jumps_(chunks.size()) {
     for (std::size_t column = 0; column < uses.size(); ++column) {
       Target& target = targets_.emplace_back(Target{uses[column], table_.features.size()});
-      if (target.use == ColumnUse::exact) {
+      if (target.use == ColumnUse::exact || target.use == ColumnUse::date) {
         target.exact = &table_.exact[column];
         target.exact->values.resize(rows_);
         target.exact->integers.resize(rows_);
@@ -110,6 +111,8 @@ class RowReader {
         store_exact(scanner.next_cell(), row, *target.exact, tally);
       } else if (target.use == ColumnUse::skip) {
         scanner.next_cell();
+      } else if (target.use == ColumnUse::date) {
+        store_date(scanner.next_cell(), row, *target.exact, tally);
       } else {
         store_code(target, row, code_in(scanner.next_cell(), line, column, tally));
       }
@@ -145,6 +148,16 @@ class RowReader {
     const std::optional<std::int64_t> integer = exact_integer(cell.text, value);
     exact.integers[row] = integer.value_or(0);
     if (!integer) tally.all_integers = false;
+  }
+
+  static void store_date(Cell cell, std::size_t row, ExactColumn& exact, Tally& tally) {
+    const std::optional<std::int64_t> nanoseconds = parse_date(cell.text);
+    exact.integers[row] = nanoseconds.value_or(0);
+    exact.values[row] = nanoseconds ? static_cast<double>(*nanoseconds) : NAN;
+    if (nanoseconds) return;
+    tally.all_integers = false;
+    if (!tally.findings.first_stray && !is_missing_text(cell.text))
+      tally.findings.first_stray = {row, std::string(cell.text)};
   }
 
   std::uint32_t code_in(Cell cell, std::size_t line, std::size_t column, Tally& tally) const {

@@ -45,6 +45,7 @@ struct Likeness {
   bool regular = false;  ///< Most rows have the same number of cells.
   bool clean = false;    ///< In most of those, no bare text holds another separator.
   std::size_t usual_rows = 0;
+  std::size_t clean_rows = 0;
   std::size_t numbers_in_a_row = 0;
   std::ptrdiff_t minus_texts = 0;
 
@@ -54,7 +55,6 @@ struct Likeness {
 Likeness likeness_of(const Sample& sample) {
   Likeness likeness;
   std::size_t plain_rows = 0;
-  std::size_t clean_rows = 0;
   for (const SampleRow& row : sample.rows) {
     plain_rows += row.comment ? 0 : 1;
     if (!sample.is_usual(row)) continue;
@@ -68,12 +68,20 @@ Likeness likeness_of(const Sample& sample) {
       clean = clean && (cell.quoted || cell.text.find_first_of(",;\t") == std::string_view::npos);
     }
     ++likeness.usual_rows;
-    clean_rows += clean ? 1 : 0;
+    likeness.clean_rows += clean ? 1 : 0;
     likeness.numbers_in_a_row = std::max(likeness.numbers_in_a_row, numbers);
   }
   likeness.regular = 3 * likeness.usual_rows >= plain_rows;
-  likeness.clean = 2 * clean_rows > likeness.usual_rows;
+  likeness.clean = 2 * likeness.clean_rows > likeness.usual_rows;
   return likeness;
+}
+
+/// `5 May 2024,1` is a date and a number, or two numbers around a word. Rows of bare numbers leave no doubt.
+bool rivals_spaces(const Sample& other, const Sample& spaces) {
+  const Likeness theirs = likeness_of(other);
+  const Likeness ours = likeness_of(spaces);
+  return other.dialect.separator == ',' && ours.minus_texts < 0 && theirs.usual_rows == ours.usual_rows &&
+         theirs.clean_rows == ours.clean_rows;
 }
 
 }  // namespace
@@ -88,7 +96,11 @@ Sample take_sample(std::string_view text, Dialect dialect, std::size_t first_lin
     if (sample.usual_cells > 1) candidates.push_back(std::move(sample));
   }
   if (candidates.empty()) return split_rows(text, {',', dialect.newline}, first_line);
-  return std::move(*std::ranges::max_element(candidates, {}, likeness_of));
+  Sample& best = *std::ranges::max_element(candidates, {}, likeness_of);
+  best.could_be_commas =
+      best.dialect.separator == ' ' &&
+      std::ranges::any_of(candidates, [&](const Sample& other) { return rivals_spaces(other, best); });
+  return std::move(best);
 }
 
 }  // namespace tussock::table

@@ -20,6 +20,8 @@ struct Sample {
   Dialect dialect;
   std::vector<SampleRow> rows;  ///< None is empty.
   std::size_t usual_cells = 0;  ///< The commonest number of cells in a row, comments aside.
+  /// Split at spaces with decimal commas, where splitting at the commas makes as good a table.
+  bool could_be_commas = false;
 
   bool is_usual(const SampleRow& row) const { return !row.comment && row.cells.size() == usual_cells; }
 };

@@ -16,11 +16,14 @@ using namespace table;
 
 namespace {
 
-[[noreturn]] void fail_stray(const Layout& layout, const Table& table, std::size_t column, ColumnUse use,
-                             const Stray& stray) {
+std::string stray_message(const Layout& layout, const Table& table, std::size_t column, ColumnUse use,
+                          const Stray& stray) {
   const std::string& name = layout.columns[column];
   const std::string where = table.lines.where(stray.row, name);
-  if (!is_utf8(stray.cell)) fail_data("{}: {}", where, kNotUtf8);
+  if (!is_utf8(stray.cell)) return fmt::format("{}: {}", where, kNotUtf8);
+  if (use == ColumnUse::date) {
+    return fmt::format("{}: {} is not a time such as 2024-05-31T23:59:59.123", where, in_quotes(stray.cell));
+  }
   std::string advice;
   if (kind_of(stray.cell) == CellKind::number) {
     advice = fmt::format(" where the decimal mark is \"{}\"; pass --decimal {} if that is the mark",
@@ -31,7 +34,7 @@ namespace {
     const bool plain_word = name.find_first_of(" ()[]'") == std::string::npos;
     advice = fmt::format("; pass --categorical {} if it is a category", plain_word ? name : in_quotes(name));
   }
-  fail_data("{}: {} is not a number{}", where, in_quotes(stray.cell), advice);
+  return fmt::format("{}: {} is not a number{}", where, in_quotes(stray.cell), advice);
 }
 
 std::string rounding_note(const RowLines& lines, const std::string& column, std::size_t row, float stored) {
@@ -117,7 +120,19 @@ std::size_t TableFile::column(std::string_view choice) const {
   fail_usage("{}: there is no column {}{}", name(), in_quotes(choice), did_you_mean(choice, columns(), "\""));
 }
 
-Table TableFile::read(std::span<const ColumnUse> uses, const NoteSink& notes) const {
+std::vector<std::vector<std::string>> TableFile::first_cells(std::span<const std::size_t> wanted,
+                                                             std::size_t rows) const {
+  std::vector<std::vector<std::string>> cells(wanted.size());
+  Scanner scanner = content_->layout.scan();
+  for (; rows > 0 && !wanted.empty() && scanner.find_row(columns().size()); --rows) {
+    const std::vector<Cell> row = scanner.next_row();
+    for (std::size_t at = 0; at < wanted.size(); ++at)
+      cells[at].emplace_back(wanted[at] < row.size() ? row[wanted[at]].text : "");
+  }
+  return cells;
+}
+
+Table TableFile::read(std::span<const ColumnUse> uses, const NoteSink& notes, const NoteSink& strays) const {
   const Source& source = content_->source;
   const Layout& layout = content_->layout;
   const TableOptions& options = content_->options;
@@ -144,7 +159,12 @@ Table TableFile::read(std::span<const ColumnUse> uses, const NoteSink& notes) co
   std::vector<std::string> remarks = layout.notes;
   for (std::size_t column = 0; column < uses.size(); ++column) {
     const Findings& found = parsed.findings[column];
-    if (found.first_stray) fail_stray(layout, parsed.table, column, uses[column], *found.first_stray);
+    if (found.first_stray) {
+      const std::string message =
+          stray_message(layout, parsed.table, column, uses[column], *found.first_stray);
+      if (!strays) fail_data("{}", message);
+      strays(message);
+    }
     if (const auto& rounded = found.first_rounded) {
       remarks.push_back(rounding_note(parsed.table.lines, columns()[column], rounded->row, rounded->stored));
     }
