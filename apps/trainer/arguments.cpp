@@ -27,8 +27,10 @@ void declare_classify(CLI::App& app, Request& request) {
 }
 
 void declare_inspect(CLI::App& app, Request& request) {
-  Grammar inspect(app, request, "inspect", "Show what a model holds, or what is in or wrong with some data", run_inspect);
-  inspect.positional("MODEL|DATA", "A saved model; or a table, a folder of recordings, or a log", request.data);
+  Grammar inspect(app, request, "inspect", "Show what a model holds, or what is in or wrong with some data",
+                  run_inspect);
+  inspect.positional("MODEL|DATA", "A saved model; or a table, a folder of recordings, or a log",
+                     request.data);
   inspect.command().add_flag("--json", request.json, "Print it as JSON");
   inspect.bind("Options", "--tree", "NUMBER", "Print this tree instead; the first is 0", request.tree)
       ->check(CLI::Range(0, INT32_MAX).description(""));
@@ -189,7 +191,7 @@ void refuse_training_options(const CLI::App& evaluate) {
 }  // namespace
 
 std::optional<Request> parse_arguments(int count, const char* const* arguments) {
-  Request request{.command_line = {arguments + 1, arguments + count}};
+  Request request{.program = arguments[0], .command_line = {arguments + 1, arguments + count}};
   SmoteOptions smote_options;
   CLI::App app("Gradient boosting for tables, and for telling a robot which ground it is on.", "tussock");
   app.set_version_flag("--version", "tussock " TUSSOCK_VERSION);

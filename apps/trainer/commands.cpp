@@ -7,6 +7,7 @@
 
 #include "fail.h"
 #include "output.h"
+#include "report.h"
 #include "terminal.h"
 #include "training.h"
 #include "tussock/csv_output.h"
@@ -21,8 +22,9 @@ Evaluation cross_validate_data(const Request& request) {
   if (!request.eval_sets.empty() && training.plan.params.early_stopping_rounds == 0) {
     fail_usage("in cross-validation --eval-set does nothing without --early-stopping-rounds");
   }
-  ProgressBar bar("evaluating");
-  return cross_validate(training.examples, training.plan, request.folds, training.fit_options(std::ref(bar)));
+  Evaluation evaluation = cross_validate_training(request, training);
+  write_report(request, {evaluation, training.examples, &training.plan});
+  return evaluation;
 }
 
 /// A saved model, and the data to apply it to.
@@ -47,7 +49,16 @@ Application prepare_application(const Request& request, Labels labels) {
 
 Evaluation score_saved_model(const Request& request) {
   const auto [plan, model, examples] = prepare_application(request, Labels::required);
-  return evaluate_model(model, examples, plan);
+  if (request.report.empty()) return evaluate_model(model, examples, plan);
+  Evaluation evaluation = diagnose_model(model, examples, plan);
+  write_report(request,
+               {.evaluation = evaluation,
+                .examples = examples,
+                .model = &model,
+                .remark = fmt::format(
+                    "It is {}, trained earlier: these are held-out scores only if it never saw this data.",
+                    request.model)});
+  return evaluation;
 }
 
 void print_permutation_importance(const Request& request) {
@@ -93,8 +104,7 @@ void report_validation(const Request& request, const Training& training, const M
   const auto kept = history.by_round.find(model.ensembles().front().rounds() - earlier);
   for (std::size_t index = 0; index < request.eval_sets.size(); ++index) {
     const Examples& set = training.validation[index];
-    const bool scorable =
-        !model.schema().classes.empty() || model.prediction_width() == set.rows.dataset().targets();
+    const bool scorable = can_score(model, set);
     if (scorable)
       print_result(score_line(request.eval_sets[index], evaluate_model(model, set, training.plan)));
     const bool wanted = !scorable || training.plan.params.eval_metric != Metric::automatic;
@@ -129,6 +139,7 @@ void run_train(const Request& request) {
   const bool wants_out_of_bag = request.oob || !request.oob_predictions.empty();
   if (wants_out_of_bag && training.plan.params.learner != Learner::forest)
     fail_usage("--oob and --oob-predictions are for --learner forest");
+  check_training_report(request, training);
   Matrix out_of_bag;
   int rounds_run = 0;
   MetricHistory history;
@@ -152,6 +163,7 @@ void run_train(const Request& request) {
     print_note(
         fmt::format("stopped early after {} rounds; the model holds those up to the best", rounds_run));
   }
+  write_training_report(request, training, model);
   std::size_t trees = 0;
   for (const Ensemble& ensemble : model.ensembles()) trees += ensemble.trees.size();
   const MatrixView features = training.examples.rows.matrix();
@@ -163,6 +175,7 @@ void run_train(const Request& request) {
 
 void run_evaluate(const Request& request) {
   if (request.permutation_importance) return print_permutation_importance(request);
+  check_output(request);
   const Evaluation evaluation =
       request.model.empty() ? cross_validate_data(request) : score_saved_model(request);
   print_result(request.json ? json_report(evaluation) : text_report(evaluation));

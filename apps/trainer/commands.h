@@ -19,6 +19,7 @@ struct Request {
   std::string format = {};
   std::string config = {};
   std::string report = {};
+  std::string program = {};                    ///< As it was called.
   std::vector<std::string> command_line = {};  ///< Every argument, without the name of the program.
   std::vector<std::string> eval_sets = {};
   DataOptions data_options = {};

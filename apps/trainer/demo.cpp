@@ -2,10 +2,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <functional>
 
 #include "fail.h"
 #include "output.h"
+#include "report.h"
 #include "terminal.h"
 #include "tussock/csv_output.h"
 #include "tussock/replay.h"
@@ -46,6 +48,28 @@ std::string describe_drive(const SimulatedDrive& drive, const Model& model) {
   return text;
 }
 
+/// A page of an earlier demo starts with the same bytes, up to the end of its title.
+bool may_replace(const fs::path& path, std::string_view page) {
+  const fs::file_status status = fs::symlink_status(path);
+  if (!fs::is_regular_file(status)) return !fs::exists(status);
+  std::string start(page.find("</title>"), '\0');
+  std::ifstream(path).read(start.data(), static_cast<std::streamsize>(start.size()));
+  return page.starts_with(start);
+}
+
+/// Returns a sentence on where the page is. The demo needs no files, so it does not fail for want of one.
+std::string save_page(std::string_view page) {
+  try {
+    std::string path = "tussock-demo.html";
+    for (int number = 2; !may_replace(path, page); ++number)
+      path = fmt::format("tussock-demo-{}.html", number);
+    write_text(path, page);
+    return "Wrote a report, to open in a browser: " + fs::absolute(path).string();
+  } catch (const std::runtime_error& error) {
+    return fmt::format("Wrote no report ({}); run the demo in a folder that you can write to.", error.what());
+  }
+}
+
 }  // namespace
 
 void run_demo(const Request& request) {
@@ -66,7 +90,8 @@ void run_demo(const Request& request) {
 
   const Evaluation evaluation = [&] {
     ProgressBar bar("evaluating");
-    return cross_validate(examples, plan, {}, {.on_progress = std::ref(bar), .notes = print_note});
+    return cross_validate(examples, plan, {.diagnose = true},
+                          {.on_progress = std::ref(bar), .notes = print_note});
   }();
   print_result(
       "3. Scored it on whole drives held out from training. Simulated ground is easier than real.\n\n" +
@@ -74,7 +99,18 @@ void run_demo(const Request& request) {
 
   print_result("\n4. Classified an unseen simulated drive online, sample by sample.\n\n" +
                describe_drive(simulate_unseen_drive(plan.params.seed), model));
-  print_result("\nNext, put your own recordings in DIR/<class>/*.csv and run:\n  tussock evaluate DIR\n");
+  const std::string page = report_page(request, {.evaluation = evaluation,
+                                                 .examples = examples,
+                                                 .plan = &plan,
+                                                 .model = &model,
+                                                 .title = "Demo on simulated drives",
+                                                 .remark = "Simulated ground is easier than real."});
+  print_result(fmt::format("\n5. {}\n", save_page(page)));
+  print_result(
+      fmt::format("\nNext, try your own recordings, laid out as DIR/<class>/*.csv, or any table:\n"
+                  "  {0} evaluate DIR --report report.html\n"
+                  "  {0} evaluate TABLE.csv --label COLUMN --report report.html\n",
+                  request.program));
 }
 
 }  // namespace tussock::trainer

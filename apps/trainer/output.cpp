@@ -73,15 +73,23 @@ void check_output_file(const Request& request, const std::string& output) {
   const FileWriter trial(output);
 }
 
+/// Whether or not they exist yet.
+bool name_one_file(const std::string& one, const std::string& other) {
+  return !one.empty() && !other.empty() &&
+         fs::weakly_canonical(fs::absolute(one)) == fs::weakly_canonical(fs::absolute(other));
+}
+
 }  // namespace
 
 void check_output(const Request& request) {
-  check_output_file(request, request.output);
-  if (request.oob_predictions.empty()) return;
-  check_output_file(request, request.oob_predictions);
-  if (fs::weakly_canonical(fs::absolute(request.oob_predictions)) ==
-      fs::weakly_canonical(fs::absolute(request.output))) {
+  for (const std::string& output : {request.output, request.oob_predictions, request.report})
+    check_output_file(request, output);
+  if (name_one_file(request.oob_predictions, request.output))
     fail_usage("--oob-predictions would replace the model; choose another name");
+  for (const std::string& other :
+       {request.output, request.oob_predictions, request.start_from, request.checkpoint}) {
+    if (name_one_file(request.report, other))
+      fail_usage("--report would replace {}; choose another name", other);
   }
 }
 
@@ -92,6 +100,14 @@ void write_whole(const fs::path& path, const std::function<void()>& write) {
 
 void save_model(const Model& model, const fs::path& path) {
   write_whole(path, [&] { model.save(path); });
+}
+
+void write_text(const fs::path& path, std::string_view text) {
+  write_whole(path, [&] {
+    FileWriter file(path);
+    file.write(text);
+    file.commit();
+  });
 }
 
 void write_csv(const fs::path& path, const std::function<void(CsvWriter&)>& write) {

@@ -4,12 +4,17 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <mutex>
 #include <system_error>
 
 #include "fail.h"
 
 namespace tussock::trainer {
 namespace {
+
+// Like the standard error that it mirrors, there is one for the process.
+std::mutex notes_mutex;
+std::vector<std::string> notes;
 
 bool on_terminal() { return isatty(STDERR_FILENO) == 1; }
 
@@ -28,7 +33,16 @@ void print_message(const char* kind, const char* text) noexcept {
   std::fprintf(stderr, "%s%s: %s\n", erase_line(), kind, text);
 }
 
-void print_note(const std::string& note) { print_message("note", note.c_str()); }
+void print_note(const std::string& note) {
+  const std::lock_guard lock(notes_mutex);
+  notes.push_back(note);
+  print_message("note", note.c_str());
+}
+
+std::vector<std::string> printed_notes() {
+  const std::lock_guard lock(notes_mutex);
+  return notes;
+}
 
 ProgressBar::ProgressBar(std::string activity) : activity_(std::move(activity)) {}
 

@@ -5,6 +5,7 @@
 #include <exception>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tussock/train.h"
 
@@ -18,6 +19,9 @@ void print_result(std::string_view text);
 
 void print_message(const char* kind, const char* text) noexcept;
 void print_note(const std::string& note);
+
+/// All that print_note() has printed, for the report.
+std::vector<std::string> printed_notes();
 
 /// Drawn only if standard error is a terminal, and erased at the end.
 class ProgressBar {

@@ -8,6 +8,7 @@
 
 #include "core/random.h"
 #include "fail.h"
+#include "page/diagnose.h"
 #include "parallel/parallel.h"
 #include "slices.h"
 
@@ -25,6 +26,7 @@ constexpr std::size_t kMostCellsForParallelFolds = 10'000'000;
 struct FoldResult {
   HeldOut held_out = {};
   std::vector<std::string> notes = {};
+  std::optional<Diagnosis> diagnosis = {};
 };
 
 const char* unit_noun(const Split& split) {
@@ -70,31 +72,38 @@ int choose_fold_count(const Examples& examples, const FoldOptions& options, cons
   return static_cast<int>(units);
 }
 
+/// `folds` holds the number that choose_fold_count() settled.
+std::vector<std::uint32_t> deal_parts(const Examples& examples, const FoldOptions& folds, std::int64_t seed,
+                                      std::size_t repeat) {
+  const std::vector<double> shares =
+      folds.test_size > 0 ? std::vector{folds.test_size, 1 - folds.test_size} : std::vector(folds.folds, 1.0);
+  std::vector<std::uint32_t> parts =
+      deal_units(examples.units, examples.rows.labels, examples.rows.schema.classes.size(), shares,
+                 derive_key(derive_key(seed, kSplitDraws), repeat));
+  if (std::set(parts.begin(), parts.end()).size() < shares.size())
+    fail_data("there are too few {}s to hold out that share; change --test-size", unit_noun(examples.split));
+  return parts;
+}
+
 FoldResult run_fold(const Examples& examples, std::span<const std::uint32_t> parts, std::uint32_t held_out,
-                    const TrainingPlan& plan, FitOptions options) {
+                    const TrainingPlan& plan, FitOptions options, bool diagnoses) {
   std::vector<std::size_t> training;
   std::vector<std::size_t> testing;
   for (std::size_t row = 0; row < parts.size(); ++row)
     (parts[row] == held_out ? testing : training).push_back(row);
-  if (training.empty() || testing.empty()) {
-    fail_data("there are too few {}s to hold out that share; change --test-size", unit_noun(examples.split));
-  }
   FoldResult result;
   options.notes = [&](const std::string& note) { result.notes.push_back(note); };
   const Model model = fit_rows(examples, training, plan, options);
   result.held_out = {testing, predict_rows(model, examples, testing, plan)};
+  if (diagnoses) result.diagnosis = diagnose(model, plan, {&examples, testing}, {&examples, training});
   return result;
 }
 
 std::vector<FoldResult> run_folds(const Examples& examples, TrainingPlan plan, const FoldOptions& folds,
                                   const FitOptions& options) {
-  const std::vector<double> shares =
-      folds.test_size > 0 ? std::vector{folds.test_size, 1 - folds.test_size} : std::vector(folds.folds, 1.0);
   std::vector<std::vector<std::uint32_t>> parts(folds.repeats);
-  for (std::size_t repeat = 0; repeat < parts.size(); ++repeat) {
-    parts[repeat] = deal_units(examples.units, examples.rows.labels, examples.rows.schema.classes.size(),
-                               shares, derive_key(derive_key(plan.params.seed, kSplitDraws), repeat));
-  }
+  for (std::size_t repeat = 0; repeat < parts.size(); ++repeat)
+    parts[repeat] = deal_parts(examples, folds, plan.params.seed, repeat);
 
   const int jobs = folds.folds * folds.repeats;
   const int threads = resolve_threads(plan.params.threads);
@@ -117,25 +126,25 @@ std::vector<FoldResult> run_folds(const Examples& examples, TrainingPlan plan, c
       return options.on_progress({steps_done, jobs * kStepsPerJob});
     };
     if (options.on_progress) fold_options.on_progress = report;
-    results[job] = run_fold(examples, parts[job / folds.folds], job % folds.folds, plan, fold_options);
+    const std::size_t repeat = job / folds.folds;
+    results[job] = run_fold(examples, parts[repeat], job % folds.folds, plan, fold_options,
+                            folds.diagnose && repeat == 0);
   });
   return results;
 }
 
 HeldOut join_folds(std::span<const FoldResult> folds) {
   HeldOut all;
-  for (const FoldResult& fold : folds) {
-    const auto& [rows, predictions] = fold.held_out;
-    for (std::size_t at = 0; at < rows.size(); ++at) all.append(rows[at], predictions.row(at));
-  }
+  for (const FoldResult& fold : folds) all.append(fold.held_out);
   return all;
 }
 
-Evaluation evaluate_once(const Examples& examples, const HeldOut& held_out) {
+Evaluation evaluate_once(const Examples& examples, HeldOut held_out) {
   Evaluation evaluation{.classes = examples.rows.schema.classes,
                         .rows = held_out.rows.size(),
                         .scores = score_held_out(examples, held_out)};
   add_slices(evaluation, examples, {&held_out, 1});
+  evaluation.held_out = std::move(held_out);
   return evaluation;
 }
 
@@ -164,6 +173,14 @@ void check_fold_options(const FoldOptions& options) {
   }
 }
 
+std::vector<std::uint32_t> deal_rows(const Examples& examples, const FoldOptions& folds, std::int64_t seed,
+                                     std::size_t repeat) {
+  check_fold_options(folds);
+  FoldOptions settled = folds;
+  settled.folds = choose_fold_count(examples, folds, [](const std::string&) {});
+  return deal_parts(examples, settled, seed, repeat);
+}
+
 Evaluation cross_validate(const Examples& examples, const TrainingPlan& plan, const FoldOptions& folds,
                           const FitOptions& options) {
   check_fold_options(folds);
@@ -185,6 +202,7 @@ Evaluation cross_validate(const Examples& examples, const TrainingPlan& plan, co
   for (const FoldResult& result : results) {
     for (const std::string& note : result.notes) notes("in a training fold: " + note);
     evaluation.folds.push_back(score_held_out(examples, result.held_out));
+    if (result.diagnosis) evaluation.diagnoses.push_back(*result.diagnosis);
   }
   std::vector<HeldOut> repeats;
   for (std::size_t first = 0; first < results.size(); first += fold_count) {
@@ -192,16 +210,30 @@ Evaluation cross_validate(const Examples& examples, const TrainingPlan& plan, co
     evaluation.repeats.push_back(score_held_out(examples, repeats.back()));
   }
   add_slices(evaluation, examples, repeats);
+  evaluation.held_out = std::move(repeats.front());
   evaluation.scores = combine_scores(evaluation.repeats);
   note_unscored_classes(evaluation, notes);
   return evaluation;
 }
 
+bool can_score(const Model& model, const Examples& examples) {
+  return fits_labels(examples, model.prediction_width());
+}
+
 Evaluation evaluate_model(const Model& model, const Examples& examples, const TrainingPlan& plan) {
   HeldOut all{std::vector<std::size_t>(examples.rows.features.rows), predict(model, examples, plan)};
   std::iota(all.rows.begin(), all.rows.end(), 0);
-  Evaluation evaluation = evaluate_once(examples, all);
+  Evaluation evaluation = evaluate_once(examples, std::move(all));
   evaluation.classes = model.schema().classes;
+  return evaluation;
+}
+
+Evaluation diagnose_model(const Model& model, const Examples& examples, const TrainingPlan& plan,
+                          const Examples* training) {
+  Evaluation evaluation = evaluate_model(model, examples, plan);
+  std::vector<std::size_t> trained(training != nullptr ? training->rows.features.rows : 0);
+  std::iota(trained.begin(), trained.end(), 0);
+  evaluation.diagnoses = {diagnose(model, plan, {&examples, evaluation.held_out.rows}, {training, trained})};
   return evaluation;
 }
 
@@ -212,7 +244,7 @@ Evaluation evaluate_out_of_bag(const Examples& examples, const Matrix& predictio
   }
   if (held_out.rows.empty())
     fail_data("every tree drew every row, so none is out of bag; raise --n-estimators");
-  return evaluate_once(examples, held_out);
+  return evaluate_once(examples, std::move(held_out));
 }
 
 }  // namespace tussock

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "page/markup.h"
 #include "slices.h"
 
 namespace tussock {
@@ -14,22 +15,20 @@ using TextRows = std::vector<std::vector<std::string>>;
 constexpr std::size_t kLineWidth = 110;
 constexpr std::size_t kMostClassesInMatrix = 60;
 
-/// In characters, which is bytes less UTF-8's continuation bytes.
-std::size_t width_of(const std::string& text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-}
+using page::count_characters;
 
 /// The first column is aligned left and the others right.
 std::string lay_out(const TextRows& rows, std::size_t gap) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {
-    for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], width_of(row[at]));
+    for (std::size_t at = 0; at < row.size(); ++at)
+      widths[at] = std::max(widths[at], count_characters(row[at]));
   }
   std::string text;
   for (const auto& row : rows) {
-    text += "  " + row[0] + std::string(widths[0] - width_of(row[0]), ' ');
+    text += "  " + row[0] + std::string(widths[0] - count_characters(row[0]), ' ');
     for (std::size_t at = 1; at < row.size(); ++at) {
-      text += std::string(gap + widths[at] - width_of(row[at]), ' ') + row[at];
+      text += std::string(gap + widths[at] - count_characters(row[at]), ' ') + row[at];
     }
     text += '\n';
   }
@@ -107,10 +106,8 @@ std::string slice_table(const char* title, const char* kind, std::span<const Sli
 
 std::string slice_tables(const Evaluation& evaluation) {
   constexpr std::size_t kMostRecordings = 8;
-  std::vector<Slice> worst = evaluation.recordings;
-  std::ranges::stable_sort(worst, {}, &Slice::accuracy);
-  const bool is_cut = worst.size() > kMostRecordings;
-  if (is_cut) worst.resize(kMostRecordings);
+  const std::vector<Slice> worst = worst_recordings(evaluation, kMostRecordings);
+  const bool is_cut = worst.size() < evaluation.recordings.size();
   const bool has_repeats = evaluation.repeats.size() > 1;
   return slice_table("By speed", "speed", evaluation.speed_bands, has_repeats) +
          slice_table(is_cut ? "The worst recordings; --json holds all" : "By recording", "recording", worst,
@@ -136,7 +133,9 @@ std::string confusion_matrix(const Evaluation& evaluation) {
     return "The confusion matrix is too wide to print; --json holds it.\n";
   }
   // Names head the columns if they fit, or if they are no longer than numbers would be.
-  const auto line_width = [](const std::string& text) { return width_of(text.substr(0, text.find('\n'))); };
+  const auto line_width = [](const std::string& text) {
+    return count_characters(text.substr(0, text.find('\n')));
+  };
   std::string matrix = lay_out(confusion_rows(evaluation, false), 2);
   if (line_width(matrix) > kLineWidth) {
     matrix = std::ranges::min(

@@ -13,9 +13,9 @@ namespace tussock {
 namespace {
 
 /// Scores the rows of each key. Rows that no repeat held out do not count.
-template <class KeyOf, class NameOf>
+template <class KeyOf, class Describe>
 std::vector<Slice> slice_by(const Examples& examples, std::span<const HeldOut> repeats, const KeyOf& key_of,
-                            const NameOf& name_of) {
+                            const Describe& describe) {
   using Key = decltype(key_of(0));
   std::map<Key, std::vector<Scores>> scores;
   for (const HeldOut& repeat : repeats) {
@@ -28,7 +28,9 @@ std::vector<Slice> slice_by(const Examples& examples, std::span<const HeldOut> r
   std::vector<Slice> slices;
   for (const auto& [key, each] : scores) {
     const auto [lowest, highest] = std::ranges::minmax_element(each, {}, &Scores::accuracy);
-    Slice slice{name_of(key), 0, 0, 0, lowest->accuracy, highest->accuracy};
+    Slice slice = describe(key);
+    slice.lowest_accuracy = lowest->accuracy;
+    slice.highest_accuracy = highest->accuracy;
     const Scores combined = combine_scores(each);
     slice.accuracy = combined.accuracy;
     slice.balanced_accuracy = combined.balanced_accuracy;
@@ -37,6 +39,8 @@ std::vector<Slice> slice_by(const Examples& examples, std::span<const HeldOut> r
   }
   return slices;
 }
+
+}  // namespace
 
 /// Bands are centred on round speeds, since those are what robots are told to drive at.
 std::vector<Slice> slice_by_speed(const Examples& examples, std::span<const HeldOut> repeats) {
@@ -58,12 +62,15 @@ std::vector<Slice> slice_by_speed(const Examples& examples, std::span<const Held
       [&](std::size_t row) { return std::min(std::round(examples.windows[row].speed / width), last); },
       [&](double band) {
         const double from = std::max(band - 0.5, 0.0) * width;
-        return band == last ? fmt::format("{:g} and up", from)
-                            : fmt::format("{:g} to {:g}", from, (band + 0.5) * width);
+        return Slice{.name = band == last ? fmt::format("{:g} and up", from)
+                                          : fmt::format("{:g} to {:g}", from, (band + 0.5) * width),
+                     .speed = band * width};
       });
 }
 
-}  // namespace
+bool fits_labels(const Examples& examples, std::size_t width) {
+  return !examples.rows.schema.classes.empty() || width == examples.rows.dataset().targets();
+}
 
 Scores score_held_out(const Examples& examples, const HeldOut& held_out) {
   const TableData& data = examples.rows;
@@ -72,7 +79,7 @@ Scores score_held_out(const Examples& examples, const HeldOut& held_out) {
   const std::vector<float> labels = take_values(data.labels, held_out.rows, targets);
   const std::vector<float> weights = take_values(data.weights, held_out.rows);
   if (!data.schema.classes.empty()) return score(predictions, labels, weights);
-  if (predictions.columns != targets) {
+  if (!fits_labels(examples, predictions.columns)) {
     fail_usage(
         "the model has {} targets or quantiles, but {} can be scored; name further targets with "
         "--more-labels",
@@ -95,6 +102,13 @@ Scores score_held_out(const Examples& examples, const HeldOut& held_out) {
   return scores;
 }
 
+std::vector<Slice> worst_recordings(const Evaluation& evaluation, std::size_t most) {
+  std::vector<Slice> worst = evaluation.recordings;
+  std::ranges::stable_sort(worst, {}, &Slice::accuracy);
+  worst.resize(std::min(worst.size(), most));
+  return worst;
+}
+
 std::pair<double, double> recall_range(const Evaluation& evaluation, std::size_t index) {
   const auto recall = [&](const Scores& scores) { return scores.per_class[index].recall; };
   const auto [lowest, highest] = std::ranges::minmax_element(evaluation.repeats, {}, recall);
@@ -106,8 +120,8 @@ void add_slices(Evaluation& evaluation, const Examples& examples, std::span<cons
   const auto recording_of = [&](std::size_t row) {
     return std::string_view(examples.recordings[examples.windows[row].recording]);
   };
-  evaluation.recordings =
-      slice_by(examples, repeats, recording_of, [](std::string_view name) { return std::string(name); });
+  evaluation.recordings = slice_by(examples, repeats, recording_of,
+                                   [](std::string_view name) { return Slice{std::string(name)}; });
   if (!examples.recipe->layout.channels_with(Role::speed).empty())
     evaluation.speed_bands = slice_by_speed(examples, repeats);
 }

@@ -5,23 +5,19 @@
 
 namespace tussock {
 
-/// The rows that were held out in one repeat or fold, and what was predicted for each.
-struct HeldOut {
-  std::vector<std::size_t> rows = {};
-  Matrix predictions = {};
-
-  void append(std::size_t row, std::span<const float> prediction) {
-    rows.push_back(row);
-    predictions.rows = rows.size();
-    predictions.columns = prediction.size();
-    predictions.values.insert(predictions.values.end(), prediction.begin(), prediction.end());
-  }
-};
+/// Whether predictions of this many columns can be compared with the labels.
+bool fits_labels(const Examples& examples, std::size_t width);
 
 Scores score_held_out(const Examples& examples, const HeldOut& held_out);
 
+/// The least accurate first.
+std::vector<Slice> worst_recordings(const Evaluation& evaluation, std::size_t most);
+
 /// The lowest and highest recall of a class among the repeats, of which there must be one.
 std::pair<double, double> recall_range(const Evaluation& evaluation, std::size_t index);
+
+/// Slowest first; empty if the robot never moves. The data must have a named speed.
+std::vector<Slice> slice_by_speed(const Examples& examples, std::span<const HeldOut> repeats);
 
 /// Fills the evaluation's recordings and speed bands, where the data has them.
 void add_slices(Evaluation& evaluation, const Examples& examples, std::span<const HeldOut> repeats);
