@@ -6,7 +6,9 @@ add_library(tussock_features STATIC
   src/read/log.cpp
   src/read/log_feed.cpp
   src/read/log_file.cpp
+  src/read/pipe_feed.cpp
   src/read/recordings.cpp
+  src/read/ros_topics.cpp
   src/recipes/adaptive.cpp
   src/recipes/drivetrain.cpp
   src/recipes/moments.cpp

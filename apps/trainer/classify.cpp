@@ -2,75 +2,28 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <system_error>
-#include <utility>
 
 #include "commands.h"
 #include "fail.h"
 #include "terminal.h"
-#include "tussock/log_feed.h"
+#include "tussock/pipe_feed.h"
 #include "tussock/replay.h"
 
 namespace tussock::trainer {
 namespace {
 
-/// Classifies one recording. Decisions go to standard output, and trouble with the input to standard error.
-class Session {
- public:
-  /// `first` holds the recording's first samples, or all of them.
-  Session(const Model& model, OnlineOptions options, const Recording& first)
-      : name_(first.name), classifier_(model, with_streams(std::move(options), first)) {}
-
-  void push(std::span<const Stream> streams) {
-    replay(classifier_, streams, [this](const Decision& decision) { print(decision); });
-    // A live run may never end, so each kind of trouble is told when it first occurs and whenever it doubles.
-    note_repairs(2);
-  }
-
-  /// Returns how many windows were classified.
-  std::size_t finish() {
-    for (const Decision& decision : classifier_.finish()) print(decision);
-    note_repairs(1);
-    return classified_;
-  }
-
- private:
-  static OnlineOptions with_streams(OnlineOptions options, const Recording& recording) {
-    options.streams = stream_layouts(recording);
-    return options;
-  }
-
-  void note(const std::string& text) const { print_note(name_.empty() ? text : name_ + ": " + text); }
-
-  void print(const Decision& decision) {
-    const bool is_news = decision.status != std::exchange(status_, decision.status);
-    if (!decision.probabilities.empty()) {
-      ++classified_;
-      print_result(json_line(decision, classifier_.classes(), name_));
-    } else if (is_news) {
-      note(fmt::format("no decision from {:.3f} s on: channel \"{}\" {}",
-                       static_cast<double>(decision.stamp) / 1e9, decision.channel,
-                       decision.status == Decision::Status::stale ? "is stale" : "has changed its rate"));
-    }
-  }
-
-  void note_repairs(std::size_t growth) {
-    const Repairs repairs = classifier_.repairs();
-    for (const RepairKind& kind : kRepairKinds) {
-      if (repairs.*kind.count <= growth * noted_.*kind.count) continue;
-      noted_.*kind.count = repairs.*kind.count;
-      note(fmt::format("{}: {}", kind.description, repairs.*kind.count));
-    }
-  }
-
-  std::string name_;
-  OnlineClassifier classifier_;
-  Decision::Status status_ = Decision::Status::classified;
-  Repairs noted_;
-  std::size_t classified_ = 0;
-};
+/// Classified windows go to standard output, and trouble with the input to standard error.
+ReplaySession start_session(const Model& model, const OnlineOptions& options, const Recording& first) {
+  const auto print = [&model, name = first.name](const Decision& decision) {
+    if (!decision.probabilities.empty()) print_result(json_line(decision, model.schema().classes, name));
+  };
+  const auto note = [name = first.name](const std::string& text) {
+    print_note(name.empty() ? text : name + ": " + text);
+  };
+  return {model, options, first, print, note};
+}
 
 /// Calls take(bytes) as soon as there are any. An empty path is standard input.
 void read_as_it_arrives(const std::string& path, const std::string& name,
@@ -89,16 +42,16 @@ void read_as_it_arrives(const std::string& path, const std::string& name,
 std::size_t classify_pipe(const Model& model, const FittedRecipe& recipe, const std::string& path,
                           const Request& request) {
   const std::string name = path.empty() ? "standard input" : path;
-  LogFeed feed(name, recipe.layout, reading_options_for(recipe, request.data_options), print_note);
-  std::optional<Session> session;
-  const auto push = [&](const std::optional<Stream>& rows) {
-    if (!rows) return;
+  PipeFeed feed(name, recipe.layout, reading_options_for(recipe, request.data_options), print_note);
+  std::optional<ReplaySession> session;
+  const auto push = [&](const std::vector<Stream>& rows) {
+    if (rows.empty()) return;
     if (!session) {
-      const Recording first{.name = "", .streams = {*rows}};
+      const Recording first{.name = "", .streams = rows};
       check_rate_option({&first, 1}, recipe, request.data_options.rate, print_note);
-      session.emplace(model, request.online, first);
+      session = start_session(model, request.online, first);
     }
-    session->push({&*rows, 1});
+    session->push(rows);
   };
   read_as_it_arrives(path, name, [&](std::string_view bytes) { push(feed.add(bytes)); });
   push(feed.finish());
@@ -112,7 +65,7 @@ std::size_t classify_recordings(const Model& model, const FittedRecipe& recipe, 
   if (recordings.size() == 1) recordings.front().name.clear();
   std::size_t classified = 0;
   for (const Recording& recording : recordings) {
-    Session session(model, request.online, recording);
+    ReplaySession session = start_session(model, request.online, recording);
     session.push(recording.streams);
     classified += session.finish();
   }

@@ -14,6 +14,13 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
   return std::ranges::find(words, word) != words.end();
 }
 
+/// In `rostopic echo -p`, a pose tells where the robot was, and a covariance how its driver was set up. A
+/// model would learn the place or the robot from them, rather than the ground.
+bool names_ros_pose_or_covariance(std::string_view name) {
+  return name.starts_with("field.pose.") || name.starts_with("field.orientation.") ||
+         (name.starts_with("field.") && name.find("covariance") != std::string_view::npos);
+}
+
 }  // namespace
 
 std::string folded_name(std::string_view name) {
@@ -80,7 +87,8 @@ bool names_bookkeeping(std::string_view name) {
                       (words.back().ends_with("counter") ||
                        is_one_of(words.back(), {"id", "idx", "index", "seq", "sequence", "number", "row",
                                                 "sample", "frame", "group", "subject", "nsecs", "nanosec"}));
-  return counts || names_clock(name) || names_run(name) || names_label(name);
+  return counts || names_clock(name) || names_run(name) || names_label(name) ||
+         names_ros_pose_or_covariance(name);
 }
 
 bool names_vertical_acceleration(std::string_view name) {

@@ -19,7 +19,7 @@ double nanoseconds_in(std::string_view unit);
 /// A column such as `run` or `recording_id`, which tells the recordings in a log apart.
 bool names_run(std::string_view name);
 bool names_label(std::string_view name);
-/// Either of the above, or a clock, counter or id.
+/// Either of the above, or a clock, counter or id, or a pose or covariance in a ROS message.
 bool names_bookkeeping(std::string_view name);
 
 /// Such as `az`, `accZ` or `linear_acceleration.z`.

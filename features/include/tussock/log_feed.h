@@ -11,6 +11,12 @@
 
 namespace tussock {
 
+/// Live rates are measured on this much of the first window, which delays no decision.
+inline constexpr double kOpeningShareOfWindow = 0.8;
+
+/// The bytes up to the last line break. Throws Error if more follows it than a line may hold.
+std::size_t size_of_whole_lines(std::string_view text, const std::string& name);
+
 /// Takes the forms that read_recordings() takes of one log. The first rows are held back until they nearly
 /// fill a window, which is enough to tell the log's form, clock and rates, and delays no decision. Every
 /// failure is an Error naming the line.

@@ -11,7 +11,6 @@
 namespace tussock {
 namespace {
 
-constexpr double kOpeningShareOfWindow = 0.8;
 constexpr std::size_t kFewestOpeningLines = 4;
 constexpr std::size_t kMostTopRows = 8;
 constexpr std::size_t kMostPendingBytes = 64 << 20;
@@ -33,6 +32,13 @@ std::size_t position_of(const TableFile& file, const std::string& channel) {
 
 }  // namespace
 
+std::size_t size_of_whole_lines(std::string_view text, const std::string& name) {
+  const std::size_t size = text.rfind('\n') + 1;
+  if (text.size() - size > kMostPendingBytes)
+    fail_data("{}: a line is longer than {} MiB", name, kMostPendingBytes >> 20);
+  return size;
+}
+
 LogFeed::LogFeed(std::string name, const WindowLayout& layout, RecordingOptions options, NoteSink notes)
     : name_(std::move(name)),
       options_(std::move(options)),
@@ -48,10 +54,7 @@ LogFeed::LogFeed(std::string name, const WindowLayout& layout, RecordingOptions 
 
 std::optional<Stream> LogFeed::add(std::string_view bytes) {
   pending_ += bytes;
-  const std::size_t whole_lines = pending_.rfind('\n') + 1;
-  if (pending_.size() - whole_lines > kMostPendingBytes)
-    fail_data("{}: a line is longer than {} MiB", name_, kMostPendingBytes >> 20);
-  return take(whole_lines, false);
+  return take(size_of_whole_lines(pending_, name_), false);
 }
 
 std::optional<Stream> LogFeed::finish() { return take(pending_.size(), true); }
