@@ -28,8 +28,9 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ros")
     save_training_drives(folder / "drives")
     train(folder / "drives", folder / "model", "--speed", SPEED)
-    imu, odometry = simulate_drive(["grass", "gravel", "asphalt", "asphalt"], seconds_each=4)
-    odometry.loc[260:, SPEED] = 0
+    # Shorter than a pipe waits for a topic to appear, however late a busy machine makes it.
+    imu, odometry = simulate_drive(3 * ["grass"] + 3 * ["gravel"] + 5 * ["asphalt"], seconds_each=1)
+    odometry.loc[165:, SPEED] = 0
     write_bag(folder / "drive.bag", {"/imu/data": imu.drop([500, 501]), "/odom": odometry})
     output_of(sys.executable, "-m", "tussock.bag", folder / "drive.bag", "-o", folder / "recording")
     return folder
