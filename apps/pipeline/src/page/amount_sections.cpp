@@ -40,7 +40,7 @@ Html predictions_section(const PageContent& content) {
   const std::size_t shown = std::min(all.size(), kMostDots);
   for (std::size_t dot = 0; dot < shown; ++dot) dots.points.push_back(all[dot * all.size() / shown]);
   const auto [least, most] = std::ranges::minmax(dots.points, {}, &Point::y);
-  const Series perfect{"Perfect", kOrange, Mark::dashes, {{least.y, least.y}, {most.y, most.y}}};
+  const Series perfect{"Perfect", kInk, Mark::dashes, {{least.y, least.y}, {most.y, most.y}}};
   return card({"predictions", "Predicted and true",
                fmt::format("A dot for each of {} scored rows{}.{}", number(static_cast<double>(shown)),
                            shown < all.size() ? ", taken evenly from all" : "", scope(content)),

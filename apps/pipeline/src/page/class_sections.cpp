@@ -9,7 +9,7 @@
 namespace tussock::page {
 namespace {
 
-/// As many columns as a phone can show with a legible heading on each.
+/// As many columns as a phone can show and still have legible rows.
 constexpr std::size_t kMostClasses = 26;
 constexpr std::size_t kLongestHeading = 14;
 constexpr std::size_t kListedMistakes = 6;
@@ -21,18 +21,21 @@ std::vector<std::size_t> choose_classes(std::span<const double> values) {
   return chosen;
 }
 
-/// Mistakes are tinted by the root of their share, so that rare ones still show.
-Html confusion_cell(double count, double support, bool right) {
+/// Mistakes are tinted by the root of their share times `boost`, so that rare ones still show.
+Html confusion_cell(double count, double support, bool right, double boost) {
   constexpr double kStrongestTint = 0.62;
   if (!(count > 0)) return "<td></td>";
   const double share = count / support;
   return fmt::format(
       R"html(<td style="background:rgb(var(--{})/{:.2f})" title="{}"><span>{}</span></td>)html",
-      right ? "right" : "wrong", kStrongestTint * (right ? share : std::sqrt(share)), number(count),
+      right ? "right" : "wrong", kStrongestTint * (right ? share : std::sqrt(std::min(boost * share, 1.0))),
+      number(count),
       count < 1e4 && count == std::trunc(count) ? fmt::format("{:g}", count) : compact(count, 3));
 }
 
 Html confusion_matrix(const Evaluation& evaluation, std::span<const std::size_t> shown) {
+  // The more classes there are, the thinner the mistakes of each are spread.
+  const double boost = std::max(1.0, static_cast<double>(shown.size()) / 3);
   std::size_t longest = 0;
   Html rows = "<tr><td></td>";
   for (const std::size_t index : shown) {
@@ -43,13 +46,15 @@ Html confusion_matrix(const Evaluation& evaluation, std::span<const std::size_t>
     rows += fmt::format("</tr>\n<tr><th>{}</th>", name(evaluation.classes[truth], kLongestHeading));
     for (const std::size_t guess : shown) {
       rows += confusion_cell(evaluation.scores.confusion[truth][guess],
-                             evaluation.scores.per_class[truth].support, truth == guess);
+                             evaluation.scores.per_class[truth].support, truth == guess, boost);
     }
   }
   constexpr std::size_t kCharactersAcross = 24;
-  const bool turned = longest > 1 && longest * shown.size() > kCharactersAcross;
-  return fmt::format(R"(<table class="matrix{}{}"><col style="width:{:.1f}em">{}</tr></table>)",
-                     shown.size() > kFewClasses ? " many" : "", turned ? " turned" : "",
+  constexpr std::size_t kTurnedHeadingsOnAPhone = 15;
+  Html style = shown.size() > kFewClasses ? "matrix many" : "matrix";
+  if (longest > 1 && longest * shown.size() > kCharactersAcross)
+    style += shown.size() > kTurnedHeadingsOnAPhone ? " turned crowded" : " turned";
+  return fmt::format(R"(<table class="{}"><col style="width:{:.1f}em">{}</tr></table>)", style,
                      0.72 * static_cast<double>(longest) + 1, rows);
 }
 
@@ -89,7 +94,8 @@ std::pair<std::vector<double>, Html> balanced_counts(std::vector<double> counts,
   }
   const bool weighted = !plan.params.class_weight.empty() || plan.params.scale_pos_weight != 1;
   return {{},
-          weighted ? "Training then applies the class weights that were given." : "They are not balanced."};
+          weighted ? "Training then applies the class weights that were given."
+                   : "Training takes them as they are."};
 }
 
 }  // namespace
@@ -106,7 +112,7 @@ Html confusion_section(const PageContent& content) {
       mistakes[guess] += count;
     }
   }
-  Html caption = "True classes run down, and predicted ones across. Blue is right and orange is wrong.";
+  Html caption = "True classes run down, and predicted ones across in the same order. Orange is wrong.";
   if (evaluation.repeats.size() > 1) caption += " Counts are summed over the repeats.";
   if (classes > kMostClasses)
     caption += fmt::format(" These are the {} most confused of {} classes.", kMostClasses, classes);
@@ -198,8 +204,8 @@ Html calibration_section(const PageContent& content) {
   if (measured.points.empty()) return "";
   return card(
       {"calibration", "Calibration",
-       fmt::format("Below the diagonal, probabilities are too high. On average they are off by <b>{:.1f}</b> "
-                   "points.{}",
+       fmt::format("A dot below the diagonal is too sure, and one above it too modest. On average the "
+                   "probabilities are off by <b>{:.1f}</b> points.{}",
                    100 * gap / total, first_repeat_only(content)),
        plot({{binary ? "Probability of " + name(classes[1]) : "Probability of the predicted class", {}, true},
              {"How often it is the true class", {}, true},

@@ -57,10 +57,12 @@ Html name(std::string_view text, std::size_t most) {
                      escape(shorten(text, most)));
 }
 
-std::string shell_line(std::span<const std::string> words) {
-  std::vector<std::string> quoted(words.size());
-  std::ranges::transform(words, quoted.begin(), shell_word);
-  return fmt::format("{}", fmt::join(quoted, " "));
+Html shell_line(std::span<const std::string> words) {
+  // A box for each word keeps the browser from breaking a line at a flag's dashes.
+  std::vector<Html> boxes;
+  for (const std::string& word : words)
+    boxes.push_back(fmt::format("<kbd>{}</kbd>", escape(shell_word(word))));
+  return fmt::format("<pre>{}</pre>", fmt::join(boxes, " "));
 }
 
 Html percent(double share) {

@@ -23,7 +23,7 @@ std::string shorten(std::string_view text, std::size_t most);
 Html name(std::string_view text, std::size_t most = 48);
 
 /// One line that a POSIX shell reads back as these words.
-std::string shell_line(std::span<const std::string> words);
+Html shell_line(std::span<const std::string> words);
 
 /// Has the digits that keep 99.97% apart from 100%.
 Html percent(double share);

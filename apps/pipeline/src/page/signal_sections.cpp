@@ -205,8 +205,7 @@ Html spectrum_section(const PageContent& content) {
   }
   if (plots.empty()) return "";
   return card(
-      {"spectrum", "Mean spectrum",
-       "The power of the vibration, averaged over each class's windows. Lines far apart are easy to tell.",
+      {"spectrum", "Mean spectrum", "The power of the vibration, averaged over each class's windows.",
        fmt::format(R"({}<div class="multiples">{}</div>)", legend(palette.entries), fmt::join(plots, ""))});
 }
 

@@ -40,7 +40,7 @@ th{color:var(--soft);font-size:12px;font-weight:600}
 .figures tr:last-child td,.text tr:last-child td{border:0}
 .figures tr>:not(:first-child){white-space:nowrap}
 .figures tr>:first-child{width:30%}
-.figures.mistakes tr>:first-child,#features tr>:first-child{width:50%}
+.figures.mistakes tr>:first-child,#features tr>:first-child,#recordings tr>:first-child{width:45%}
 .text td,.text th{text-align:left;overflow-wrap:break-word}
 .scroll{overflow-x:auto}
 figure+table,table+table{margin-top:14px}
@@ -54,6 +54,7 @@ text-overflow:ellipsis;color:var(--ink)}
 .turned th div{margin:auto;writing-mode:vertical-rl;rotate:180deg;line-height:1.15}
 .many{font-size:12px;max-height:none}
 .many td{height:26px}
+.many tr+tr td:empty{opacity:.5}
 figure{display:flex;flex-direction:column;flex:auto;margin:0;color:var(--soft);font-size:12px;min-width:0}
 .plot{display:flex;flex-direction:column;flex:auto;padding:14px 18px 0 0}
 .plot>svg{flex:auto;width:100%;height:220px;max-height:420px;fill:var(--soft)}
@@ -75,12 +76,14 @@ vector-effect:non-scaling-stroke}
 .timeline{display:grid;grid-template-columns:auto 1fr;gap:2px 10px;color:var(--soft);font-size:12px;line-height:16px}
 .strip{width:100%;height:16px;border-radius:2px;background:var(--page);fill:currentColor;shape-rendering:crispEdges}
 pre{margin:8px 0 0;padding:12px;border-radius:6px;background:var(--page);font-size:13px;white-space:pre-wrap;user-select:all}
+kbd{display:inline-block;font:inherit}
 @media(max-width:1100px){.many td span{display:none}}
 @media(max-width:860px){.pair{grid-template-columns:1fr}.tiles{grid-template-columns:1fr 1fr}}
 @media(max-width:560px){main{padding:20px 10px}h1{font-size:22px}section,.tiles>div{padding:12px}
-.tiles{gap:10px}.tiles b{font-size:24px}.figures td,.figures th{padding-left:8px}
+.tiles{gap:10px}.tiles b{font-size:24px}.figures{font-size:12px}.figures td,.figures th{padding-left:8px}
+.figures tr>:first-child{width:36%}
 .matrix{font-size:11px}.matrix td{height:34px}.many{font-size:9px;line-height:1.2;border-spacing:0}
-.many td{height:12px;border-radius:0}.many tr:first-child th{overflow:visible}.many.turned th div{line-height:1}}
+.many td{height:12px;border-radius:0}.many tr:first-child th{overflow:visible}.crowded tr:first-child div{display:none}}
 @media print{section{break-inside:avoid}*{print-color-adjust:exact}}
 )css";
 

@@ -80,7 +80,7 @@ Html describe_parameters(const Params& params) {
     if (std::ranges::count(defaults, entry) == 0)
       text += fmt::format(", {} {}", entry.first, name(entry.second));
   }
-  return text + "; otherwise the defaults.";
+  return text + (text.find(',') == Html::npos ? " with its defaults." : "; otherwise the defaults.");
 }
 
 }  // namespace
@@ -117,8 +117,7 @@ Html command_section(const PageContent& content) {
     caption += fmt::format(" Recipe {}, with windows {}.", escape(recipe->name),
                            escape(shorten(describe_windows(*recipe), kLongestNote)));
   }
-  return card(
-      {"command", "To reproduce this", caption, "<pre>" + escape(shell_line(content.command)) + "</pre>"});
+  return card({"command", "To reproduce this", caption, shell_line(content.command)});
 }
 
 }  // namespace tussock::page
