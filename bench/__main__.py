@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bench import c_api
+from bench.chart import draw_chart
 from bench.datasets import ROOT, SHARED
 from bench.markdown import write_section
 from bench.plan import Plan
@@ -46,7 +47,7 @@ def main() -> None:
     parser.add_argument("--peers", nargs="*", help="only these of the further peers")
     parser.add_argument("--threads", nargs="+", type=int, default=sorted({1, len(os.sched_getaffinity(0))}))
     parser.add_argument("--avx2", action="store_true", help="time Tussock without AVX-512")
-    parser.add_argument("--write", action="store_true", help="replace the tables in docs/benchmarks.md")
+    parser.add_argument("--write", action="store_true", help="rewrite docs/benchmarks.md and its chart")
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
         parser.error(f"there is no suite {unknown.pop()}")
@@ -56,13 +57,15 @@ def main() -> None:
     if not SHARED.is_dir():
         print("The public data sets are not in ../shared/data; running the shapes only.", file=sys.stderr)
 
+    page = ROOT / "docs" / "benchmarks.md"
     with tempfile.TemporaryDirectory() as folder:
         plan = Plan(Path(folder), arguments.threads, arguments.sets, arguments.peers)
         for name in ["machine", *(arguments.suites or SUITES)]:
             text = describe_machine() if name == "machine" else SUITES[name](plan)
             print(f"## {name}\n\n{text}", flush=True)
             if arguments.write:
-                write_section(ROOT / "docs" / "benchmarks.md", name, text)
+                write_section(page, name, text)
+                page.with_name("speed.svg").write_text(draw_chart(page.read_text()))
 
 
 main()
