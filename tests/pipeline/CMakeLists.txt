@@ -1,3 +1,3 @@
 tussock_test(pipeline
-  SOURCES evaluate_test.cpp online_test.cpp split_test.cpp ../support/allocations.cpp
+  SOURCES evaluate_test.cpp online_test.cpp page_test.cpp split_test.cpp ../support/allocations.cpp
   LIBRARIES Tussock::pipeline)

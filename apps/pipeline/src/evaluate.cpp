@@ -202,7 +202,7 @@ Evaluation cross_validate(const Examples& examples, const TrainingPlan& plan, co
   for (const FoldResult& result : results) {
     for (const std::string& note : result.notes) notes("in a training fold: " + note);
     evaluation.folds.push_back(score_held_out(examples, result.held_out));
-    if (result.diagnosis) evaluation.diagnoses.push_back(*result.diagnosis);
+    if (const auto& diagnosis = result.diagnosis) evaluation.diagnoses.push_back(*diagnosis);
   }
   std::vector<HeldOut> repeats;
   for (std::size_t first = 0; first < results.size(); first += fold_count) {

@@ -77,6 +77,7 @@ Html draw_ticks(const Scale& across, const Scale& up) {
 Html draw_series(const Series& series, const Scale& across, const Scale& up) {
   if (series.points.empty()) return "";
   std::vector<std::string> places;
+  places.reserve(series.points.size());
   for (const auto& [x, y] : series.points)
     places.push_back(fmt::format("{:.0f} {:.0f}", kCanvas * across.place(x), kCanvas * (1 - up.place(y))));
   const auto path = [&](const char* style, const std::string& steps) {

@@ -125,6 +125,7 @@ Html class_scores_section(const PageContent& content) {
   const Evaluation& evaluation = content.evaluation;
   if (evaluation.classes.empty()) return "";
   std::vector<double> shortfalls;
+  shortfalls.reserve(evaluation.classes.size());
   for (const ClassScores& entry : evaluation.scores.per_class) shortfalls.push_back(1 - entry.f1);
   const auto rate = [](double share) { return bar(percent(share), share); };
   std::vector<std::vector<Html>> rows = {{"Class", "Precision", "Recall", "F1", "Support"}};

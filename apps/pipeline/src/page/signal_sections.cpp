@@ -20,8 +20,8 @@ struct Palette {
   std::vector<Series> entries = {};
 
   explicit Palette(const Evaluation& evaluation) : by_class(evaluation.classes.size(), kGrey) {
-    std::vector<double> supports;
-    for (const ClassScores& entry : evaluation.scores.per_class) supports.push_back(entry.support);
+    std::vector<double> supports(by_class.size());
+    std::ranges::transform(evaluation.scores.per_class, supports.begin(), &ClassScores::support);
     std::vector<std::size_t> coloured = greatest(supports, kGrey);
     std::ranges::sort(coloured);
     for (const std::size_t index : coloured) {
