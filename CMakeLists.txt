@@ -5,6 +5,7 @@ option(TUSSOCK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TUSSOCK_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TUSSOCK_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TUSSOCK_PYTHON "Build the Python module, which needs nanobind" OFF)
+option(TUSSOCK_MPI "Build the trainer's MPI module where MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(TUSSOCK_CUDA "Build the CUDA back end where nvcc is found" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -6,6 +6,7 @@ add_library(tussock_cuda STATIC
   src/boosting_session.cpp
   src/feature_stream.cpp
   src/forest.cpp
+  src/lockstep.cpp
   src/open_cuda.cpp
   src/predict.cpp
 )

@@ -15,6 +15,7 @@ add_library(tussock_engine STATIC
   src/cpu/score_update.cpp
   src/cpu/sparse_blocks.cpp
   src/cpu/split_finder.cpp
+  src/data/bin_store.cpp
   src/data/code_search.cpp
   src/data/coded_columns.cpp
   src/data/cuts.cpp
@@ -29,6 +30,7 @@ add_library(tussock_engine STATIC
   src/model.cpp
   src/model/ensemble.cpp
   src/model/validate.cpp
+  src/parallel/collective.cpp
   src/parallel/parallel.cpp
   src/params/parameter_table.cpp
   src/predict/importance.cpp
@@ -53,6 +55,7 @@ add_library(tussock_engine STATIC
   src/train/order_metrics.cpp
   src/train/problem.cpp
   src/train/validation.cpp
+  src/train/whole_data.cpp
 )
 add_library(Tussock::engine ALIAS tussock_engine)
 add_subdirectory(src/io/interchange)
@@ -61,6 +64,17 @@ target_compile_features(tussock_engine PUBLIC cxx_std_20)
 target_include_directories(tussock_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(tussock_engine
   PRIVATE $<BUILD_INTERFACE:tussock_internals> OpenMP::OpenMP_CXX hwy::hwy_contrib $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+if(TUSSOCK_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3 QUIET COMPONENTS CXX)
+endif()
+if(TUSSOCK_MPI AND MPI_CXX_FOUND)
+  add_library(tussock_mpi MODULE src/parallel/mpi_module.cpp)
+  set_target_properties(tussock_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(tussock_mpi PRIVATE include)
+  target_link_libraries(tussock_mpi PRIVATE MPI::MPI_CXX)
+endif()
 
 # The headers under src/, for the project's other libraries, tests and benchmarks.
 add_library(tussock_internals INTERFACE)

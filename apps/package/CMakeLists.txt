@@ -16,6 +16,9 @@ endfunction()
 tussock_install(TussockC c)
 tussock_install(TussockCxx engine cuda features smote pipeline)
 install(TARGETS tussock_trainer)
+if(TARGET tussock_mpi)
+  install(TARGETS tussock_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 
 # The static libraries call these, which the build itself reaches through tussock_internals.
 set_property(TARGET tussock_engine APPEND PROPERTY INTERFACE_LINK_LIBRARIES

@@ -20,6 +20,7 @@ add_library(tussock_pipeline STATIC
 )
 add_subdirectory(src/page)
 add_subdirectory(src/survey)
+add_subdirectory(src/tune)
 add_library(Tussock::pipeline ALIAS tussock_pipeline)
 target_include_directories(tussock_pipeline PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(tussock_pipeline

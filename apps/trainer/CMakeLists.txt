@@ -1,7 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tussock_trainer ${sources})
 set_target_properties(tussock_trainer PROPERTIES OUTPUT_NAME tussock)
-target_link_libraries(tussock_trainer PRIVATE Tussock::pipeline tussock_internals CLI11::CLI11)
+target_link_libraries(tussock_trainer PRIVATE Tussock::pipeline tussock_internals CLI11::CLI11 ${CMAKE_DL_LIBS})
+if(TARGET tussock_mpi)
+  include(GNUInstallDirs)
+  add_dependencies(tussock_trainer tussock_mpi)
+  set_target_properties(tussock_trainer PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+endif()
 # Arguments are parsed once, so optimising CLI11 further only lengthens the build.
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_OPTIONS -O1

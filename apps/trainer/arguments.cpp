@@ -43,6 +43,25 @@ void declare_inspect(CLI::App& app, Request& request) {
   inspect.parameters({"objective", "threads"});
 }
 
+void declare_tune(CLI::App& app, Request& request, SmoteOptions& smote_options) {
+  Grammar tune(app, request, "tune", "Search for better settings, and train with them", run_tune);
+  tune.output("MODEL", "Text if it ends in .json, and compact otherwise")->required();
+  tune.positive("Options", "--time", "SECONDS", "For the search and the final model (default 60)",
+                request.tuning.seconds);
+  tune.positive("Options", "--trials", "COUNT",
+                "Candidates to try; without --time, every run gives the same model", request.tuning.trials);
+  tune.add("Options", "--goal", "SCORE", "loss (default), accuracy, balanced_accuracy or macro_f1",
+           [&request](Text name) { request.tuning.goal = parse_goal(name); });
+  tune.bind("Options", "--save-config", "FILE",
+            "Where the settings go; by default beside MODEL, ending in .config.json", request.saved_config);
+  tune.command().add_flag("--json", request.json, "Print the scores and settings as JSON");
+  tune.report();
+  tune.split();
+  tune.positive(kSplitting, "--test-size", "SHARE", "Kept from the search, to score the winner (default 0.2)",
+                request.folds.test_size);
+  tune.training(smote_options);
+}
+
 void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_options) {
   Grammar demo(app, request, "demo", "Simulate drives, train, evaluate and classify; needs no files",
                run_demo);
@@ -77,9 +96,7 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
       ->needs(saved)
       ->excludes(json, evaluate.report());
   evaluate.rounds()->needs(saved);
-  evaluate.add(kSplitting, "--split", "HOW",
-               "recording, block:SECONDS, group:COLUMN or random; by recording if there are any",
-               [&request](Text text) { request.split = parse_split(text); });
+  evaluate.split();
   evaluate.positive(kSplitting, "--folds", "COUNT", "Parts to hold out in turn (default 5)",
                     request.folds.folds);
   evaluate.positive(kSplitting, "--repeats", "COUNT", "Different splits to average (default 1)",
@@ -87,6 +104,8 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
   evaluate.positive(kSplitting, "--test-size", "SHARE", "Hold out this share once, instead of folds",
                     request.folds.test_size);
   evaluate.training(smote_options);
+
+  declare_tune(app, request, smote_options);
 
   Grammar predict(app, request, "predict", "Print a model's predictions as CSV", run_predict);
   predict.positional("MODEL", "A saved model", request.model);

@@ -7,6 +7,7 @@
 
 #include "fail.h"
 #include "output.h"
+#include "parallel/processes.h"
 #include "report.h"
 #include "terminal.h"
 #include "training.h"
@@ -104,7 +105,8 @@ void report_validation(const Request& request, const Training& training, const M
   const auto kept = history.by_round.find(model.ensembles().front().rounds() - earlier);
   for (std::size_t index = 0; index < request.eval_sets.size(); ++index) {
     const Examples& set = training.validation[index];
-    const bool scorable = can_score(model, set);
+    // A process among several has only its own rows of the set, but knows the metric over all.
+    const bool scorable = training.plan.collective == nullptr && can_score(model, set);
     if (scorable)
       print_result(score_line(request.eval_sets[index], evaluate_model(model, set, training.plan)));
     const bool wanted = !scorable || training.plan.params.eval_metric != Metric::automatic;
@@ -134,7 +136,8 @@ void report_out_of_bag(const Request& request, const Training& training, const M
 }  // namespace
 
 void run_train(const Request& request) {
-  check_output(request);
+  const Processes processes(request.choices.collective);
+  if (processes.rank() == 0) check_output(request);
   const Training training = prepare_training(request);
   const bool wants_out_of_bag = request.oob || !request.oob_predictions.empty();
   if (wants_out_of_bag && training.plan.params.learner != Learner::forest)
@@ -156,7 +159,8 @@ void run_train(const Request& request) {
     options.checkpoint_seconds = request.checkpoint_seconds;
     return fit(training.examples, training.plan, options);
   }();
-  save_model(model, request.output);
+  const std::size_t rows = processes.sum(training.examples.rows.matrix().rows);
+  if (processes.rank() == 0) save_model(model, request.output);
 
   if (rounds_run > 0 && rounds_run < training.plan.params.n_estimators &&
       training.plan.params.early_stopping_rounds > 0) {
@@ -166,9 +170,8 @@ void run_train(const Request& request) {
   write_training_report(request, training, model);
   std::size_t trees = 0;
   for (const Ensemble& ensemble : model.ensembles()) trees += ensemble.trees.size();
-  const MatrixView features = training.examples.rows.matrix();
   print_result(fmt::format("Wrote {}: {} trees, trained on {} rows of {} features\n", request.output, trees,
-                           features.rows, features.columns));
+                           rows, training.examples.rows.matrix().columns));
   report_validation(request, training, model, history);
   if (wants_out_of_bag) report_out_of_bag(request, training, out_of_bag);
 }

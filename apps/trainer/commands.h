@@ -7,6 +7,7 @@
 
 #include "tussock/evaluate.h"
 #include "tussock/online.h"
+#include "tussock/tune.h"
 
 namespace tussock::trainer {
 
@@ -18,6 +19,7 @@ struct Request {
   std::string output = {};
   std::string format = {};
   std::string config = {};
+  std::string saved_config = {};
   std::string report = {};
   std::string program = {};                    ///< As it was called.
   std::vector<std::string> command_line = {};  ///< Every argument, without the name of the program.
@@ -26,6 +28,7 @@ struct Request {
   TrainingChoices choices = {};
   Split split = {};
   FoldOptions folds = {};
+  TuneOptions tuning = {};
   OnlineOptions online = {};
   std::string oob_predictions = {};
   std::optional<std::size_t> tree = {};
@@ -49,6 +52,7 @@ std::optional<Request> parse_arguments(int count, const char* const* arguments);
 void run_demo(const Request& request);
 void run_train(const Request& request);
 void run_evaluate(const Request& request);
+void run_tune(const Request& request);
 void run_predict(const Request& request);
 void run_classify(const Request& request);
 void run_inspect(const Request& request);

@@ -133,6 +133,12 @@ class Grammar {
         ->expected(2);
   }
 
+  void split() {
+    add(kSplitting, "--split", "HOW",
+        "recording, block:SECONDS, group:COLUMN or random; by recording if there are any",
+        [&split = request_.split](Text text) { split = parse_split(text); });
+  }
+
   void categories() {
     bind(kTraining, "--categorical", "A,B",
          "Columns of a table that are categories even if they hold numbers", data_.roles.categorical)
@@ -140,7 +146,10 @@ class Grammar {
   }
 
   void signals() {
-    bind(kSignals, "--time", "COLUMN", "The clock, or none; by default found by its name", data_.time);
+    // In tune, --time is the budget.
+    bind(kSignals,
+         command_.get_option_no_throw("--time") == nullptr ? "--time,--time-column" : "--time-column",
+         "COLUMN", "The clock, or none; by default found by its name", data_.time);
     bind(kSignals, "--time-unit", "UNIT", "The clock's unit: s, ms, us or ns", data_.time_unit);
     positive(kSignals, "--rate", "HZ", "The rate of a log without a clock; with one, the rate to resample to",
              data_.rate);

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "commands.h"
+#include "launch.h"
 #include "terminal.h"
 
 namespace {
@@ -15,15 +16,29 @@ int fail(const char* message, int status) {
   return status;
 }
 
+void run(int count, char** arguments, tussock::Collective* collective) {
+  std::optional<tussock::trainer::Request> request = tussock::trainer::parse_arguments(count, arguments);
+  if (!request) return;
+  if (collective != nullptr) check_divisible(*request, *collective);
+  request->choices.collective = collective;
+  request->command(*request);
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
   // A closed pipe or a file size limit then fails the write, and unwinding removes any partial file.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  std::unique_ptr<tussock::Collective> collective;
   try {
-    const auto request = tussock::trainer::parse_arguments(count, arguments);
-    if (request) request->command(*request);
+    collective = tussock::trainer::join_processes();
+    if (!collective) {
+      run(count, arguments, nullptr);
+    } else {
+      if (collective->in_job().rank > 0) tussock::trainer::silence();
+      collective->together([&] { run(count, arguments, collective.get()); });
+    }
     return 0;
   } catch (const tussock::trainer::ReaderLeft&) {
     return 0;

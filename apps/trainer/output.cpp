@@ -54,7 +54,7 @@ std::vector<fs::path> input_files(const Request& request) {
   data.push_back(request.data);
   for (const std::string& path : data) {
     const std::vector<fs::path> found =
-        fs::is_directory(path) ? recording_files(path) : std::vector<fs::path>{path};
+        fs::is_directory(path) && !holds_shards(path) ? recording_files(path) : shard_files(path);
     files.insert(files.end(), found.begin(), found.end());
   }
   return files;
@@ -82,14 +82,18 @@ bool name_one_file(const std::string& one, const std::string& other) {
 }  // namespace
 
 void check_output(const Request& request) {
-  for (const std::string& output : {request.output, request.oob_predictions, request.report})
+  std::vector<std::string> taken = {request.start_from, request.checkpoint, request.output};
+  check_output_file(request, request.output);
+  for (const auto& [flag, output] : {std::pair{"--oob-predictions", request.oob_predictions},
+                                     {"--save-config", request.saved_config},
+                                     {"--report", request.report}}) {
     check_output_file(request, output);
-  if (name_one_file(request.oob_predictions, request.output))
-    fail_usage("--oob-predictions would replace the model; choose another name");
-  for (const std::string& other :
-       {request.output, request.oob_predictions, request.start_from, request.checkpoint}) {
-    if (name_one_file(request.report, other))
-      fail_usage("--report would replace {}; choose another name", other);
+    for (const std::string& other : taken) {
+      if (name_one_file(output, other))
+        fail_usage("{} would replace {}; choose another name", flag,
+                   other == request.output ? "the model" : other);
+    }
+    taken.push_back(output);
   }
 }
 

@@ -16,21 +16,26 @@ namespace {
 std::mutex notes_mutex;
 std::vector<std::string> notes;
 
-bool on_terminal() { return isatty(STDERR_FILENO) == 1; }
+bool is_silent = false;
+
+bool on_terminal() { return !is_silent && isatty(STDERR_FILENO) == 1; }
 
 /// What clears the line that a progress bar may be on.
 const char* erase_line() { return on_terminal() ? "\r\x1b[K" : ""; }
 
 }  // namespace
 
+void silence() { is_silent = true; }
+
 void print_result(std::string_view text) {
+  if (is_silent) return;
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
   if (errno == EPIPE) throw ReaderLeft();
   fail_data("cannot write to standard output: {}", std::generic_category().message(errno));
 }
 
 void print_message(const char* kind, const char* text) noexcept {
-  std::fprintf(stderr, "%s%s: %s\n", erase_line(), kind, text);
+  if (!is_silent) std::fprintf(stderr, "%s%s: %s\n", erase_line(), kind, text);
 }
 
 void print_note(const std::string& note) {

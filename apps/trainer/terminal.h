@@ -14,6 +14,9 @@ namespace tussock::trainer {
 /// Standard output is a pipe whose reader has all it wants, as `head` does. That is no failure.
 struct ReaderLeft : std::exception {};
 
+/// For all processes but the first, which speaks for them.
+void silence();
+
 /// Throws ReaderLeft, or a data Error if the text cannot be written.
 void print_result(std::string_view text);
 

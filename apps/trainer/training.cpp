@@ -8,6 +8,7 @@ namespace tussock::trainer {
 DataOptions data_options(const Request& request, const TrainingPlan& plan) {
   DataOptions options = request.data_options;
   options.table.threads = std::max(plan.params.threads, 0);
+  options.table.collective = plan.collective;
   return options;
 }
 
@@ -29,13 +30,9 @@ FitOptions Training::fit_options(std::function<bool(const Progress&)> on_progres
   return options;
 }
 
-Training prepare_training(const Request& request) {
+Training load_training(const Request& request) {
   Training training{make_plan(recipe_for(request.data, request.data_options), request.choices)};
   const Params& params = training.plan.params;
-  if (params.eval_metric != Metric::automatic && request.eval_sets.empty() &&
-      params.early_stopping_rounds == 0) {
-    fail_usage("--eval-metric does nothing without --eval-set DATA or --early-stopping-rounds");
-  }
   const DataOptions options = data_options(request, training.plan);
   if (request.start_from.empty()) {
     training.examples =
@@ -51,6 +48,14 @@ Training prepare_training(const Request& request) {
     training.validation.push_back(load_examples_for(inputs, path, options, Labels::required, print_note));
   }
   return training;
+}
+
+Training prepare_training(const Request& request) {
+  const Params params = with_parameters({}, request.choices.parameters);
+  if (params.eval_metric != Metric::automatic && request.eval_sets.empty() &&
+      params.early_stopping_rounds == 0)
+    fail_usage("--eval-metric does nothing without --eval-set DATA or --early-stopping-rounds");
+  return load_training(request);
 }
 
 }  // namespace tussock::trainer

@@ -21,6 +21,9 @@ struct Training {
   FitOptions fit_options(std::function<bool(const Progress&)> on_progress) const;
 };
 
+Training load_training(const Request& request);
+
+/// As load_training(), for train and evaluate, in which a metric needs something to score.
 Training prepare_training(const Request& request);
 
 }  // namespace tussock::trainer

@@ -28,7 +28,7 @@ BoostingPlan::BoostingPlan(const BoostingJob& job, const Limits& limits, std::si
       validation(job.validation.size()),
       job_(job),
       limits_(limits) {
-  const auto rows = static_cast<std::uint32_t>(job.data.features.rows);
+  const auto rows = static_cast<std::uint32_t>(job.share.all);
   const std::uint32_t possible_leaves =
       nodes_at_depth(job.growth.max_depth, std::max(rows / job.growth.min_samples_leaf, 1U));
   for (const Dataset& set : job.validation) validation_rows.emplace_back(set.features);
@@ -37,22 +37,26 @@ BoostingPlan::BoostingPlan(const BoostingJob& job, const Limits& limits, std::si
   }
   growth.settings = job.growth;
   growth.sizes = {
-      .rows = rows,
+      .rows = static_cast<std::uint32_t>(job.data.features.rows),
+.first_row = static_cast<std::uint32_t>(job.share.first),
+.all_rows = rows,
       .most_nodes = 2 * std::min(possible_leaves, job.growth.max_leaves) - 1,
       .slots = features.slots(),
       .slices = std::min(kMostSlices, ceil_divide(job.growth.features.all, ScanHistograms::kThreads / kWarp)),
       .category_slices = std::min<std::uint32_t>(kMostSlices, categorical.size()),
-      .ordered = job.growth.max_leaves < possible_leaves};
+      .ordered = job.growth.max_leaves < possible_leaves,
+.lockstep = job.processes.are_several()};
   if (!job.data.features.is_sparse()) {
     narrow_tiles = make_tiles(false);
     wide_tiles = make_tiles(true);
   }
   nodes_at_once_ = std::min(kMostNodesAtOnce, growth.sizes.ordered ? most_leaves() : widest_step());
   set_batch_sizes();
-  while ((histogram_bytes() > kMostHistogramBytes || bytes() > usable_bytes) &&
+  // Processes must settle on the same batches.
+  while (job.processes.any(histogram_bytes() > kMostHistogramBytes || bytes() > usable_bytes) &&
          (batch_trees > 1 || nodes_at_once_ > 0)) {
     // Halves whichever takes more memory: the histograms of a tree, or the trees with their rows.
-    const bool histograms_dominate = 2 * histogram_bytes() > bytes() && nodes_at_once_ > 1;
+    const bool histograms_dominate = job.processes.any(2 * histogram_bytes() > bytes()) && nodes_at_once_ > 1;
     if (batch_trees > 1 && !histograms_dominate) {
       batch_trees = ceil_divide(batch_trees, 2U);
     } else {
@@ -86,7 +90,7 @@ void BoostingPlan::set_batch_sizes() {
   }
   const std::size_t root_work = std::size_t{sizes.rows} * batch_trees * narrow_tiles.size();
   sizes.chunk_rows = std::min<std::size_t>(
-      sizes.rows,
+      std::max(sizes.rows, 1U),
       std::max(kLeastChunkRows, ceil_divide(root_work, kRootTasksPerProcessor * limits_.processors)));
 }
 

@@ -1,9 +1,11 @@
 // A round of boosting as a series of launches. If the number of steps has a modest bound, the whole round is
-// recorded once and replayed, and the host waits only for the finished trees.
+// recorded once and replayed, and the host waits only for the finished trees. Between
+// processes, sums interrupt the series.
 #include <algorithm>
 
 #include "boosting_plan.h"
 #include "jobs.h"
+#include "lockstep.h"
 
 namespace tussock::cuda {
 namespace {
@@ -20,12 +22,12 @@ class Session final : public BoostingSession {
       : device_(std::move(device)),
         limits_(device_->limits()),
         job_(job),
-        total_weight_(total_weight(job.data.weights, job.data.features.rows)),
+        lockstep_(*device_, job.processes),
         plan_(job, limits_, usable_bytes(*device_)),
         memory_(allocate(*device_, [this](Arena& arena) { plan_.carve(arena); })) {
     upload_training_rows();
     for (std::size_t set = 0; set < job.validation.size(); ++set) upload_validation_rows(set);
-    if (plan_.most_steps() <= kMostRecordedSteps) replay_ = device_->record([this] { launch_round(false); });
+    if (plan_.most_steps() <= kMostRecordedSteps && !job.processes.are_several()) replay_ = device_->record([this] { launch_round(false); });
   }
 
   Round grow_round(int /*number*/) override {
@@ -69,6 +71,7 @@ class Session final : public BoostingSession {
 
   void supply_derivatives() {
     const std::size_t size = plan_.growth.scores.size;
+    if (size == 0) return;
     supplied_.resize(3 * size);
     const std::span<float> arrays = supplied_;
     device_->download(arrays.first(size), plan_.growth.scores);
@@ -86,7 +89,8 @@ class Session final : public BoostingSession {
     Growth growth = plan_.growth;
     if (follows_residuals(job_.loss.loss)) {
       device_->launch(SumResiduals{growth.arrays, plan_.residual_buckets}, grid_by_tree(job_.outputs()));
-      device_->launch(ScaleResiduals{plan_.residual_buckets, total_weight_, plan_.residual_scales},
+      lockstep_.sum_words(plan_.residual_buckets);
+      device_->launch(ScaleResiduals{plan_.residual_buckets, job_.total_weight, plan_.residual_scales},
                       limits_.grid_for(job_.outputs()));
     }
     device_->launch(StartRound{growth, plan_.metric_buckets}, limits_.grid_for(growth.sizes.rows));
@@ -94,9 +98,12 @@ class Session final : public BoostingSession {
       growth.batch = std::min<std::size_t>(plan_.batch_trees, job_.outputs() - growth.first_output);
       const Grid by_tree = grid_by_tree(growth.batch);
       device_->launch(FindPeaks{growth}, by_tree);
+      lockstep_.combine_peaks(growth);
       device_->launch(SumMagnitudes{growth}, by_tree);
+      lockstep_.combine_coarse_sums(growth);
       device_->launch(QuantizeRows{growth}, by_tree);
-      device_->launch(PlantRoots{growth}, limits_.grid_for(growth.batch));
+      lockstep_.sum_roots(growth);
+      device_->launch(PlantRoots{growth}, {1});
       launch_steps(growth, may_wait);
       device_->launch(UpdateScores{growth}, by_tree);
     }
@@ -107,17 +114,15 @@ class Session final : public BoostingSession {
   }
 
   void launch_histograms(const Growth& growth) {
-    if (!job_.data.features.is_sparse()) {
-      return device_->launch(BuildHistograms{growth, plan_.device_narrow_tiles, plan_.device_wide_tiles},
-                             plan_.histogram_grid());
-    }
-    device_->launch(BuildSparseHistograms{growth},
-                    limits_.grid_for(growth.histogram_chunks.size * kUsualThreads));
-    device_->launch(FillUsualBins{growth}, limits_.grid_for(growth.jobs.size * growth.codes.features.size));
+    const bool sparse = job_.data.features.is_sparse();
+    sparse ? device_->launch(BuildSparseHistograms{growth}, limits_.grid_for(growth.histogram_chunks.size * kUsualThreads))
+           : device_->launch(BuildHistograms{growth, plan_.device_narrow_tiles, plan_.device_wide_tiles}, plan_.histogram_grid());
+    lockstep_.sum_histograms(growth);
+    if (sparse) device_->launch(FillUsualBins{growth}, limits_.grid_for(growth.jobs.size * growth.codes.features.size));
   }
 
   void launch_steps(const Growth& growth, bool may_wait) {
-    const Grid block_per_tree{growth.batch};
+    const Grid block_per_tree{growth.sizes.lockstep ? 1 : growth.batch};
     const Grid scan_grid{
         2 * limits_.grid_for(growth.jobs.size * growth.sizes.slices * ScanHistograms::kThreads).blocks,
         ScanHistograms::kThreads, ScanHistograms::kSharedBytes};
@@ -128,6 +133,7 @@ class Session final : public BoostingSession {
       if (step > 0) {
         if (may_wait && step % kStepsBetweenChecks == 0 && is_finished()) return;
         device_->launch(PartitionRows{growth}, partition_grid);
+        lockstep_.sum_partitions(growth);
         device_->launch(PlanHistograms{growth}, block_per_tree);
       }
       launch_histograms(growth);
@@ -192,7 +198,7 @@ class Session final : public BoostingSession {
   std::unique_ptr<Device> device_;
   Limits limits_;
   const BoostingJob& job_;
-  double total_weight_;
+  Lockstep lockstep_;
   BoostingPlan plan_;
   std::shared_ptr<std::byte> memory_;
   std::function<void()> replay_;

@@ -46,9 +46,7 @@ class Turn {
  public:
   explicit Turn(int card) {
     static std::recursive_mutex turns[kMostCards];
-    refuse_forked_child();
-    int cards = 0;
-    check(cudaGetDeviceCount(&cards), "counting cards");
+    const int cards = count_cards();
     if (card < 0 || card >= smaller(cards, kMostCards)) {
       fail_device("there is no card cuda:{}; this machine has cuda:0 to cuda:{}", card, cards - 1);
     }
@@ -190,6 +188,13 @@ class Card final : public Device {
 
 std::unique_ptr<Device> open_card(int card, Profile* profile) {
   return std::make_unique<Card>(card, profile);
+}
+
+int count_cards() {
+  refuse_forked_child();
+  int cards = 0;
+  check(cudaGetDeviceCount(&cards), "counting cards");
+  return cards;
 }
 
 std::string card_name(int card) {

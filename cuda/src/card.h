@@ -19,6 +19,8 @@ using Profile = std::map<std::string, KernelTime>;
 /// With a profile, every launch is timed by itself and no graph is used, which slows the whole.
 std::unique_ptr<Device> open_card(int card, Profile* profile = nullptr);
 
+int count_cards();
+
 std::string card_name(int card);
 
 /// The __global__ function that runs the kernel, which it takes as its one argument.

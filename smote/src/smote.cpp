@@ -58,7 +58,7 @@ std::vector<std::vector<std::size_t>> rows_by_class(std::span<const float> label
 std::vector<DistanceTerm> shared_terms(MatrixView features, const Schema& schema, bool standardize,
                                        int threads) {
   const std::uint64_t infinite =
-      ValueCounter(features, features.rows, nullptr).survey(threads).first_infinite;
+      ValueCounter(features, features.rows, nullptr, {}).survey(threads).first_infinite;
   if (infinite != Survey::kNoCell) {
     const std::size_t column = infinite % features.columns;
     fail_data(

@@ -13,4 +13,5 @@ endif()
 add_library(tussock_emulator STATIC emulated_block.cpp emulator.cpp)
 target_include_directories(tussock_emulator PUBLIC ${PROJECT_SOURCE_DIR}/cuda/src)
 target_link_libraries(tussock_emulator PUBLIC tussock_test_support Tussock::cuda PRIVATE Boost::context)
-tussock_test(emulated SOURCES emulated_test.cpp LIBRARIES tussock_emulator tussock_device_suite tussock_backend_suite)
+tussock_test(emulated SOURCES emulated_test.cpp emulated_processes_test.cpp
+  LIBRARIES tussock_emulator tussock_device_suite tussock_backend_suite)

@@ -71,6 +71,7 @@ TEST(Emulated, LessMemoryMeansSmallerBatchesAndAtLastAnErrorWithTheBytes) {
 BoostingJob imagined_job(std::size_t rows, std::uint32_t features) {
   static const float label = 0;
   BoostingJob job = {};
+  job.share.all = rows;
   job.data = {{Elements(), rows, features}, {&label, rows}};
   job.cuts = Cuts(features, {std::vector<float>(255)});
   job.loss = {.loss = Loss::logistic, .base_scores = {0}};

@@ -34,6 +34,24 @@ TEST(Determinism, SimdTargetDoesNotChangeAByte) {
   }
 }
 
+TEST(Determinism, SharedBinsDoNotChangeAByte) {
+  const Rows rows = make_rows({.rows = 600, .columns = 5, .classes = 3, .missing = 0.1, .weighted = true});
+  const Rows others = make_rows({.rows = 600, .columns = 5, .classes = 3, .seed = 9});
+  const BinCache bins(rows.features);
+  for (const Params& params :
+       std::vector<Params>{{.n_estimators = 3},
+                           {.n_estimators = 3, .max_bin = 16},
+                           {.n_estimators = 3, .class_weight = "0:0"},
+                           {.n_estimators = 3, .early_stopping_rounds = 1},
+                           {.learner = Learner::forest, .n_estimators = 3, .max_bin = 16},
+                           {.n_estimators = 3, .max_depth = 2}}) {
+    for (const Rows* data : {&rows, &others}) {
+      EXPECT_TRUE(train(*data, params, {.bins = &bins}).serialize(ModelFormat::binary) ==
+                  train(*data, params).serialize(ModelFormat::binary));
+    }
+  }
+}
+
 TEST(Determinism, SparseAndDenseInputGiveOneModel) {
   for (unsigned seed = 300; seed < 600; ++seed) {
     RandomJob job = (seed % 3 == 0 ? random_forest_job : random_boosting_job)(seed, 1500);

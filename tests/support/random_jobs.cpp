@@ -1,5 +1,7 @@
 #include "support/random_jobs.h"
 
+#include <algorithm>
+
 namespace tussock::testing {
 namespace {
 
@@ -82,6 +84,19 @@ void constrain(Dice& dice, RandomJob& job) {
 template <class T>
 void append_bytes(std::string& bytes, std::span<const T> values) {
   bytes.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+}
+
+/// The parts are uneven, and often empty.
+Dataset own_part(const Dataset& data, Place place, unsigned seed) {
+  const std::size_t rows = data.features.rows;
+  Dice dice(seed);
+  std::vector<std::size_t> ends = {0, rows};
+  for (int rank = 1; rank < place.size; ++rank) ends.push_back(dice.pick<std::size_t>({0, 1, rows / 7, rows / 2, rows * 4 / 5, rows}));
+  std::ranges::sort(ends);
+  const std::size_t first = ends[place.rank];
+  const std::size_t count = ends[place.rank + 1] - first;
+  const auto part = [&](const auto values) { return values.subspan(values.size() / rows * first, values.size() / rows * count); };
+  return {data.features.slice(first, count), part(data.labels), part(data.weights), part(data.groups)};
 }
 
 }  // namespace
@@ -174,13 +189,15 @@ RandomJob random_forest_job(unsigned seed, std::size_t most_rows) {
   return job;
 }
 
-std::string outcome_of(const RandomJob& job, int threads, const Backend* backend) {
+std::string outcome_of(const RandomJob& job, int threads, const Backend* backend, Collective* collective) {
   std::string curve;
   const SparseMatrix sparse[] = {to_sparse(job.rows.features, job.params.absent),
                                  to_sparse(job.validation.features, job.params.absent)};
   Dataset sets[] = {job.rows, job.validation};
   for (int set = 0; job.sparse && set < 2; ++set) sets[set].features = sparse[set];
-  TrainOptions options{.schema = numbered_classes(job.classes), .backend = backend};
+  const MatrixView predicted = sets[1].features;
+  for (int set = 0; collective != nullptr && set < 2; ++set) sets[set] = own_part(sets[set], collective->in_job(), job.params.seed + set);
+  TrainOptions options{.schema = numbered_classes(job.classes), .backend = backend, .collective = collective};
   options.schema.features = job.features;
   if (job.params.learner == Learner::boost) options.validation = {sets[1]};
   options.on_progress = [&](const Progress& progress) {
@@ -193,7 +210,7 @@ std::string outcome_of(const RandomJob& job, int threads, const Backend* backend
   Schema however_stored = model.schema();
   however_stored.trained_on = Storage::dense;
   std::string bytes = Model(however_stored, model.ensembles()).serialize(ModelFormat::binary) + curve;
-  append_bytes<float>(bytes, model.predict(sets[1].features, {threads, backend}).values);
+  append_bytes<float>(bytes, model.predict(predicted, {threads, backend}).values);
   return bytes;
 }
 

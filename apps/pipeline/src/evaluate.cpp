@@ -107,8 +107,7 @@ std::vector<FoldResult> run_folds(const Examples& examples, TrainingPlan plan, c
 
   const int jobs = folds.folds * folds.repeats;
   const int threads = resolve_threads(plan.params.threads);
-  const bool side_by_side = !plan.backend && jobs > 1 && 2 * jobs > threads &&
-                            examples.rows.matrix().entry_count() <= kMostCellsForParallelFolds;
+  const bool side_by_side = trains_side_by_side(examples, plan, jobs);
   if (side_by_side) plan.params.threads = plan.smote.threads = 1;
 
   // Progress is told in hundredths of a fold, since folds times rounds may not fit in an int.
@@ -171,6 +170,11 @@ void check_fold_options(const FoldOptions& options) {
   if (options.test_size > 0 && options.folds > 0) {
     fail_usage("--test-size holds data out once and --folds holds out each part in turn; pass only one");
   }
+}
+
+bool trains_side_by_side(const Examples& examples, const TrainingPlan& plan, int fits) {
+  return !plan.backend && fits > 1 && 2 * fits > resolve_threads(plan.params.threads) &&
+         examples.rows.matrix().entry_count() <= kMostCellsForParallelFolds;
 }
 
 std::vector<std::uint32_t> deal_rows(const Examples& examples, const FoldOptions& folds, std::int64_t seed,

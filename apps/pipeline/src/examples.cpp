@@ -59,7 +59,7 @@ Examples load_training_table(const std::filesystem::path& path, const DataOption
     fail_usage("with --query, rows are split by query; leave out --split");
   const bool libsvm = uses_libsvm(path, roles);
   if (split.kind == Split::Kind::group) roles.group = split.column;
-  Examples examples{libsvm ? read_libsvm(path, objective)
+  Examples examples{libsvm ? read_libsvm(path, objective, options.table)
                            : read_training_data(TableFile(path, options.table), roles, objective, notes),
                     split};
   examples.ranked = is_ranking(objective);
@@ -102,7 +102,7 @@ Examples load_training_table(const std::filesystem::path& path, const DataOption
 const Recipe* recipe_for(const std::filesystem::path& path, const DataOptions& options) {
   std::error_code reported_on_reading;
   const bool is_signals = !options.recipe.empty() || !options.labels.empty() ||
-                          std::filesystem::is_directory(path, reported_on_reading);
+                          (std::filesystem::is_directory(path, reported_on_reading) && !holds_shards(path));
   return is_signals ? &find_recipe(options.recipe) : nullptr;
 }
 
@@ -143,7 +143,7 @@ Examples load_examples_for(const ModelInputs& inputs, const std::filesystem::pat
   }
   const auto read = labels == Labels::required ? read_scoring_data : read_prediction_data;
   Examples examples{uses_libsvm(path, options.roles)
-                        ? read_libsvm(path, inputs.schema, labels == Labels::required)
+                        ? read_libsvm(path, inputs.schema, labels == Labels::required, options.table)
                         : read(TableFile(path, options.table), inputs.schema, options.roles, notes)};
   examples.ranked = inputs.ranks && labels == Labels::required;
   if (examples.ranked && examples.rows.group.empty())

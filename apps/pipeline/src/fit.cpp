@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <thread>
 #include <utility>
 
 #include "adaptive.h"
 #include "fail.h"
+#include "parallel/parallel.h"
+#include "tussock/cuda.h"
 #include "tussock/device.h"
 
 namespace tussock {
@@ -35,9 +38,12 @@ Model train_on(const Dataset& data, const Examples& examples, const TrainingPlan
                              .on_progress = options.on_progress,
                              .backend = plan.backend.get(),
                              .out_of_bag = options.out_of_bag,
+                             .metric = options.metric,
                              .start_from = options.start_from,
                              .checkpoint = options.checkpoint,
-                             .checkpoint_seconds = options.checkpoint_seconds});
+                             .checkpoint_seconds = options.checkpoint_seconds,
+                             .bins = options.bins,
+                             .collective = plan.collective});
   return examples.recipe ? model.with_recipe(write_recipe(*examples.recipe)) : model;
 }
 
@@ -58,7 +64,7 @@ void check_plan_fits(const Examples& examples, const TrainingPlan& plan, const F
 }
 
 bool needs_hold_out(const TrainingPlan& plan, const FitOptions& options) {
-  return plan.params.early_stopping_rounds > 0 && options.validation.empty();
+  return plan.collective == nullptr && plan.params.early_stopping_rounds > 0 && options.validation.empty();
 }
 
 /// The rows are held out before SMOTE sees any, and in the units of the split.
@@ -84,13 +90,9 @@ std::vector<std::size_t> all_rows(const Examples& examples) {
 
 /// A recipe's parameters suit its own learner only: boosting's five leaves would cripple a forest.
 Params choose_parameters(const Recipe* recipe, const ParameterList& chosen) {
-  const auto apply = [](Params params, const ParameterList& list) {
-    for (const auto& [name, value] : list) set_parameter(params, name, value);
-    return params;
-  };
-  const Params of_recipe = recipe != nullptr ? apply({}, recipe->parameters) : Params();
-  const Params params = apply(of_recipe, chosen);
-  return params.learner == of_recipe.learner ? params : apply({}, chosen);
+  const Params of_recipe = recipe != nullptr ? with_parameters({}, recipe->parameters) : Params();
+  const Params params = with_parameters(of_recipe, chosen);
+  return params.learner == of_recipe.learner ? params : with_parameters({}, chosen);
 }
 
 std::optional<double> choose_critical_speed(const Recipe* recipe, const std::string& text) {
@@ -104,11 +106,26 @@ std::optional<double> choose_critical_speed(const Recipe* recipe, const std::str
   return speed;
 }
 
+void share_machine(Params& params, Place place) {
+  // A launcher that binds each process to some cores has already shared them out.
+  const int share = std::max(static_cast<int>(std::thread::hardware_concurrency()) / place.size, 1);
+  if (params.threads <= 0) params.threads = std::min(resolve_threads(0), share);
+  if (params.device == "cuda")
+    params.device = fmt::format("cuda:{}", place.rank % std::max(count_cuda_cards(), 1));
+}
+
 }  // namespace
+
+Params with_parameters(Params params, const ParameterList& list) {
+  for (const auto& [name, value] : list) set_parameter(params, name, value);
+  return params;
+}
 
 TrainingPlan make_plan(const Recipe* recipe, const TrainingChoices& choices) {
   TrainingPlan plan{.params = choose_parameters(recipe, choices.parameters),
-                    .critical_speed = choose_critical_speed(recipe, choices.critical_speed)};
+                    .critical_speed = choose_critical_speed(recipe, choices.critical_speed),
+                    .collective = choices.collective};
+  if (plan.collective != nullptr) share_machine(plan.params, plan.collective->on_machine());
 
   // Weights that the user gave take the place of the recipe's balancing, rather than adding to it.
   const bool has_weights = !plan.params.class_weight.empty() || plan.params.scale_pos_weight != 1;

@@ -7,6 +7,7 @@
 #include "tussock/file.h"
 #include "tussock/inspect.h"
 #include "tussock/replay.h"
+#include "tussock/tune.h"
 
 namespace tussock {
 
@@ -53,6 +54,16 @@ Json headline_json(const Scores& scores) {
           {"balanced_accuracy", scores.balanced_accuracy},
           {"macro_f1", scores.macro_f1},
           {"log_loss", scores.log_loss}};
+}
+
+/// Numbers are written as numbers, unless reading them back would change their text.
+Json settings_json(const ParameterList& settings) {
+  Json json = Json::object();
+  for (const auto& [name, text] : settings) {
+    const Json number = parse_number(text) ? Json::parse(text, nullptr, false) : Json();
+    json[name] = number.is_number() && number.dump() == text ? number : Json(text);
+  }
+  return json;
 }
 
 Json slices_json(std::span<const Slice> slices) {
@@ -120,6 +131,17 @@ ParameterList read_config(const std::filesystem::path& path) {
     }
   }
   return settings;
+}
+
+std::string config_text(const ParameterList& settings) { return settings_json(settings).dump(2) + "\n"; }
+
+std::string json_report(const Tuning& tuning) {
+  Json json = Json::parse(json_report(tuning.winner));
+  json["defaults"] = headline_json(tuning.defaults.scores);
+  json["settings"] = settings_json(tuning.settings);
+  json["trials"] = tuning.trials;
+  json["fits"] = tuning.fits;
+  return text_of(json) + "\n";
 }
 
 std::string json_report(const Evaluation& evaluation) {

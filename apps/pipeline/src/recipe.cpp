@@ -10,10 +10,14 @@
 
 namespace tussock {
 
+std::string_view balance_name(Balance balance) {
+  return std::array{"none", "smote", "weights"}.at(static_cast<std::size_t>(balance));
+}
+
 Balance parse_balance(std::string_view name) {
-  if (name == "none") return Balance::none;
-  if (name == "smote") return Balance::smote;
-  if (name == "weights") return Balance::weights;
+  for (const Balance balance : {Balance::none, Balance::smote, Balance::weights}) {
+    if (name == balance_name(balance)) return balance;
+  }
   fail_usage("--balance must be smote, weights or none, not \"{}\"", name);
 }
 

@@ -6,6 +6,7 @@
 
 #include "page/markup.h"
 #include "slices.h"
+#include "tussock/tune.h"
 
 namespace tussock {
 namespace {
@@ -48,30 +49,30 @@ std::string heading(const Evaluation& evaluation) {
   return fmt::format("{} of {} rows, split: {}{}\n", method, evaluation.rows, evaluation.split, repeats);
 }
 
+using NamedScore = std::pair<const char*, double Scores::*>;
+
+std::vector<NamedScore> headline_scores(const Scores& scores) {
+  if (scores.ranked) return {{"NDCG@10", &Scores::ndcg}, {"MAP@10", &Scores::mean_average_precision}};
+  if (scores.per_class.empty()) return {{"rmse", &Scores::rmse}, {"mae", &Scores::mae}, {"r2", &Scores::r2}};
+  return {{"accuracy", &Scores::accuracy},
+          {"balanced accuracy", &Scores::balanced_accuracy},
+          {"macro F1", &Scores::macro_f1},
+          {"log loss", &Scores::log_loss}};
+}
+
+std::string score_text(const Scores& scores, double Scores::* member) {
+  return scores.per_class.empty() ? fmt::format("{:.6g}", scores.*member)
+                                  : fmt::format("{:.4f}", scores.*member);
+}
+
 std::string headline(const Evaluation& evaluation) {
   TextRows rows;
-  const auto add = [&](const char* name, double Scores::* member) {
-    const auto text = [&](const Scores& scores) {
-      return evaluation.classes.empty() ? fmt::format("{:.6g}", scores.*member)
-                                        : fmt::format("{:.4f}", scores.*member);
-    };
-    rows.push_back({name, text(evaluation.scores)});
-    if (evaluation.repeats.size() < 2) return;
+  for (const auto& [name, member] : headline_scores(evaluation.scores)) {
+    rows.push_back({name, score_text(evaluation.scores, member)});
+    if (evaluation.repeats.size() < 2) continue;
     const auto [lowest, highest] = std::ranges::minmax_element(evaluation.repeats, {}, member);
-    rows.back().push_back(fmt::format("({} to {})", text(*lowest), text(*highest)));
-  };
-  if (evaluation.scores.ranked) {
-    add("NDCG@10", &Scores::ndcg);
-    add("MAP@10", &Scores::mean_average_precision);
-  } else if (evaluation.classes.empty()) {
-    add("rmse", &Scores::rmse);
-    add("mae", &Scores::mae);
-    add("r2", &Scores::r2);
-  } else {
-    add("accuracy", &Scores::accuracy);
-    add("balanced accuracy", &Scores::balanced_accuracy);
-    add("macro F1", &Scores::macro_f1);
-    add("log loss", &Scores::log_loss);
+    rows.back().push_back(
+        fmt::format("({} to {})", score_text(*lowest, member), score_text(*highest, member)));
   }
   return lay_out(rows, 2);
 }
@@ -152,6 +153,24 @@ std::string text_report(const Evaluation& evaluation) {
   if (evaluation.classes.empty()) return summary;
   return summary + "\n" + class_table(evaluation) + "\n" + confusion_matrix(evaluation) +
          slice_tables(evaluation);
+}
+
+std::vector<std::vector<std::string>> comparison_rows(const Tuning& tuning) {
+  TextRows rows = {{"held out", "tuned", "defaults"}};
+  for (const auto& [name, member] : headline_scores(tuning.winner.scores))
+    rows.push_back(
+        {name, score_text(tuning.winner.scores, member), score_text(tuning.defaults.scores, member)});
+  return rows;
+}
+
+std::string text_report(const Tuning& tuning) {
+  TextRows settings;
+  for (const auto& [name, value] : tuning.settings) settings.push_back({name, value});
+  return fmt::format(
+      "Tried {} candidates in {} fits. Scores on {} rows that the search never saw, split: {}\n{}\n{}",
+      tuning.trials, tuning.fits, tuning.winner.rows, tuning.winner.split,
+      lay_out(comparison_rows(tuning), 2),
+      settings.empty() ? "The defaults won.\n" : "Settings\n" + lay_out(settings, 2));
 }
 
 }  // namespace tussock

@@ -12,4 +12,7 @@ namespace tussock {
 /// process forked from one that has used CUDA.
 std::shared_ptr<const Backend> open_cuda(int card = 0);
 
+/// The cards that this process sees. It throws as open_cuda() does, rather than return 0.
+int count_cuda_cards();
+
 }  // namespace tussock

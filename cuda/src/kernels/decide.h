@@ -82,7 +82,7 @@ struct DecideSplits {
     const std::uint32_t family = tree * growth.sizes.most_families + at;
     growth.families[family] = {id, 0};
     add_chunks(block, growth.partition_chunks, growth.counters[0].partition_chunks,
-               {family, node.begin, node.rows}, PartitionRows::chunk_rows(node.rows));
+               {family, node.begin, node.own_rows}, PartitionRows::chunk_rows(larger(node.own_rows, 1U)));
   }
 
   /// Under max_leaves: splits the one node whose turn it is. Only thread 0 learns the number of families.
@@ -127,10 +127,14 @@ struct DecideSplits {
 
   template <class Block>
   TUSSOCK_DEVICE void operator()(Block& block) const {
-    const std::uint32_t tree = block.index();
+    for_each_tree(block, growth, [&](std::uint32_t tree) { decide(block, tree); });
+  }
+
+  template <class Block>
+  TUSSOCK_DEVICE void decide(Block& block, std::uint32_t tree) const {
     TreeState& state = growth.trees[tree];
     const Span<Family> families = growth.families.nth(tree, growth.sizes.most_families);
-    for_each_in_block(block, state.examined, [&](std::uint32_t at) {
+    for_each_node(block, growth, state.examined, [&](std::uint32_t at) {
       examine(block, tree,
               state.families == 0 ? 0 : growth.grown_nodes(tree)[families[at / 2].parent].left + at % 2);
     });

@@ -147,12 +147,12 @@ struct QuantizeRows {
     if (has_diverged(growth.report(share.tree).magnitudes)) return;
     const Scale scale = growth.scale(share.tree);
     const std::uint64_t key = growth.key_of_tree(share.tree);
-    const Quantizer quantizer = make_quantizer(scale, key_for(key, Draw::rounding));
+    const Quantizer quantizer = make_quantizer(scale, key_for(key, Draw::rounding), growth.sizes.first_row);
     const RowSampling sampling = growth.settings.rows;
     Sums& root = growth.trees[share.tree].root;
     Sums sums;
     for (std::uint32_t row = share.first_row; row - lane_of(block) < growth.sizes.rows; row += share.step) {
-      const bool kept = row < growth.sizes.rows && sampling.keeps(key_for(key, Draw::rows), row);
+      const bool kept = row < growth.sizes.rows && sampling.keeps(key_for(key, Draw::rows), growth.sizes.first_row + row);
       const std::uint32_t place = sampling.keeps_all() ? row : claim_place(block, root.rows, kept);
       if (!kept) continue;
       growth.rows(share.tree, 0)[place] = row;

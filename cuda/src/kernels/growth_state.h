@@ -18,7 +18,8 @@ struct TreeReport {
 };
 
 struct TreeState {
-  Sums root;  ///< Its `rows` is always counted.
+  Sums root;  ///< Of this process's rows, which are always counted.
+  Sums all_roots;  ///< In lockstep, of all processes.
   std::uint64_t key = 0;
   bool wide = false;
   std::uint32_t frontier = 0;  ///< Nodes with a split worth making, whose rows are not yet partitioned.
@@ -34,7 +35,8 @@ struct NodeState {
   std::uint64_t key = 0;
   std::uint32_t depth = 0;
   std::uint32_t begin = 0;  ///< Its rows are a range of the tree's row list for this depth.
-  std::uint32_t rows = 0;
+  std::uint32_t own_rows = 0;
+  std::uint32_t rows = 0;  ///< In all processes.
   std::uint32_t histogram = kNone;  ///< Where its running sums are stored, if they were worth keeping.
   std::uint32_t result = kNone;     ///< Where the scan leaves its candidates.
   BestSplit best = {};
@@ -45,6 +47,7 @@ struct NodeState {
 struct Family {
   std::uint32_t parent;
   std::uint64_t dealt;  ///< Rows placed so far: on the left in the high half, on the right in the low.
+  std::uint64_t all_dealt = 0;  ///< In lockstep, by all processes.
 };
 
 /// One histogram to build from rows, and perhaps a sibling's to derive from it. Its number is also that of
@@ -72,7 +75,9 @@ struct Counters {
 
 /// The sizes that the host's memory plan settles.
 struct GrowthSizes {
-  std::uint32_t rows = 0;
+  std::uint32_t rows = 0;  ///< This process's.
+  std::uint32_t first_row = 0;
+  std::uint32_t all_rows = 0;
   std::uint32_t most_nodes = 0;     ///< In a tree.
   std::uint32_t most_families = 0;  ///< In one step of a tree.
   std::uint32_t slots = 0;          ///< Bins in a histogram.
@@ -80,6 +85,8 @@ struct GrowthSizes {
   std::uint32_t category_slices = 0;
   std::uint32_t chunk_rows = 0;  ///< For histograms.
   bool ordered = false;          ///< max_leaves can bind.
+  /// Other processes hold other rows. Nodes are then handled one by one, so that all number them alike.
+  bool lockstep = false;
 };
 
 /// Arrays by tree hold the batch's trees, and arrays by output hold all of the round's.
@@ -183,7 +190,7 @@ struct Growth {
     return tree_key(settings.seed, std::uint64_t{round[0]} * reports.size + first_output + tree);
   }
   TUSSOCK_DEVICE Scale scale(std::uint32_t tree) const {
-    return choose_scale(report(tree).magnitudes, settings.resolution, sizes.rows);
+    return choose_scale(report(tree).magnitudes, settings.resolution, sizes.all_rows);
   }
   TUSSOCK_DEVICE bool may_split(std::uint32_t tree, const NodeState& node) const {
     return trees[tree].rules.may_split(node.sums, node.depth) && node.rows > 1;
@@ -199,6 +206,19 @@ TUSSOCK_DEVICE NodeState& add_node(const Growth& growth, std::uint32_t tree, std
   const TreeRules& rules = growth.trees[tree].rules;
   growth.grown_nodes(tree)[id] = rules.leaf(sums, limits);
   return growth.nodes(tree)[id] = {.sums = sums, .limits = limits, .rules = rules.scan(sums, limits)};
+}
+
+/// For kernels with a block for each tree, or in lockstep one block for all.
+template <class Block, class Visit>
+TUSSOCK_DEVICE void for_each_tree(Block& block, const Growth& growth, const Visit& visit) {
+  for (std::uint32_t tree = block.index(); tree < growth.batch; tree += block.count()) visit(tree);
+}
+
+/// As for_each_in_block(), but in lockstep the items take their turns in order.
+template <class Block, class Visit>
+TUSSOCK_DEVICE void for_each_node(Block& block, const Growth& growth, std::uint32_t count, const Visit& visit) {
+  const std::uint32_t step = growth.sizes.lockstep ? 1 : block.threads();
+  for (std::uint32_t item = block.thread() < step ? block.thread() : count; item < count; item += step) visit(item);
 }
 
 /// Appends a node's rows to a list of chunks.

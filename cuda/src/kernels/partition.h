@@ -70,7 +70,7 @@ struct PartitionRows {
         deal(block, growth.first_output + tree,
              growth.rows(tree, node.depth)
                  .part(chunk.begin + first, smaller(chunk.rows - first, +kRowsPerWarp)),
-             growth.rows(tree, node.depth + 1).part(node.begin, node.rows),
+             growth.rows(tree, node.depth + 1).part(node.begin, node.own_rows),
              growth.grown_nodes(tree)[family.parent], family);
       }
     }

@@ -10,6 +10,8 @@
 
 namespace tussock {
 
+class Collective;
+
 struct Feature {
   std::string name;
   /// Empty for a numeric feature. Otherwise the matrix holds positions in this list.
@@ -48,7 +50,8 @@ void check_features(const Schema& schema, MatrixView features);
 /// each label by its position; for regression it returns nothing and leaves the labels alone.
 ///
 /// With Objective::automatic, at most 32 distinct integers are classes, 33 to 1,000 are ambiguous (an
-/// Error that asks for the objective), and anything else is regression. Labels must be finite.
-std::vector<std::string> encode_classes(std::span<float> labels, Objective objective);
+/// Error that asks for the objective), and anything else is regression. Labels must be finite. With a
+/// `collective`, the labels of all processes decide.
+std::vector<std::string> encode_classes(std::span<float> labels, Objective objective, Collective* collective = nullptr);
 
 }  // namespace tussock

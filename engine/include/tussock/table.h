@@ -30,7 +30,15 @@ struct TableOptions {
   char decimal = 0;                 ///< --decimal: '.' or ','. The other one may group thousands.
   std::size_t skip_lines = 0;       ///< --skip-lines: ignored at the top, whatever they hold.
   int threads = 0;                  ///< 0 uses every CPU that the process may.
+  /// Each process then reads only its share of the rows, which may be none, within Collective::together().
+  Collective* collective = nullptr;
 };
+
+/// Whether `path` is a folder of files alone. Names that start with a dot or an underscore do not count.
+bool holds_shards(const std::filesystem::path& path);
+
+/// Those files, by name; or else `path` itself.
+std::vector<std::filesystem::path> shard_files(const std::filesystem::path& path);
 
 enum class ColumnUse {
   skip,           ///< Not looked at, so never the cause of an error.
@@ -61,8 +69,13 @@ struct TextColumn {
 struct RowLines {
   std::string file = {};
   /// (row, line) for each row that is not known to be on the line after the row before it.
-  std::vector<std::pair<std::size_t, std::size_t>> jumps = {};
+  using Jumps = std::vector<std::pair<std::size_t, std::size_t>>;
+  Jumps jumps = {};
+  std::vector<std::pair<std::size_t, std::string>> later_files = {};  ///< Of shards, with their first rows.
 
+  /// Adds rows from `first_row` on. `more` counts them from 0.
+  void append(const std::string& from, std::size_t first_row, const Jumps& more);
+  const std::string& file_of(std::size_t row) const;
   std::size_t line(std::size_t row) const;
   /// `train.csv:14: column "speed"`
   std::string where(std::size_t row, std::string_view column) const;
@@ -83,12 +96,13 @@ struct Table {
 /// must not shrink meanwhile. Every failure is an Error naming the file and, where there is one, the line.
 class TableFile {
  public:
-  /// A pipe works too, and is read to its end.
+  /// A folder of shards works too. So does a pipe, which is read to its end.
   explicit TableFile(const std::filesystem::path& path, const TableOptions& options = {});
   /// `name` stands for the file in messages.
   static TableFile from_text(std::string name, std::string text, const TableOptions& options = {});
 
   const std::string& name() const;
+  Collective* collective() const;
   bool has_header() const;
   /// Whether the header leaves the first column unnamed, as pandas and R do with row numbers.
   bool starts_with_index() const;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "tussock/collective.h"
 #include "tussock/error.h"
 #include "tussock/matrix.h"
 #include "tussock/model.h"
@@ -25,7 +26,7 @@ struct Dataset {
   /// score.
   std::span<const float> base_margins = {};
 
-  std::size_t targets() const { return labels.size() / features.rows; }
+  std::size_t targets() const { return features.rows == 0 ? 1 : labels.size() / features.rows; }
 };
 
 /// Writes the gradient and hessian of the loss at each margin, row after row; training applies the weights.
@@ -48,6 +49,21 @@ struct Progress {
   int total = 0;
   std::string_view metric = {};             ///< The name of what `validation` holds.
   std::span<const double> validation = {};  ///< One value for each validation set.
+};
+
+/// Keeps the bins of one feature matrix between calls of train(), which threads may make at once. The matrix
+/// and its schema must stay as they are.
+class BinCache {
+ public:
+  explicit BinCache(MatrixView features);
+
+  struct Content;
+  /// Null unless these are the features that it was made for.
+  Content* content_for(MatrixView features) const;
+
+ private:
+  MatrixView features_;
+  std::shared_ptr<Content> content_;
 };
 
 struct TrainOptions {
@@ -74,6 +90,10 @@ struct TrainOptions {
   /// as an unbroken run; one of other data or parameters is an Error. It is left in place at the end.
   std::filesystem::path checkpoint = {};
   double checkpoint_seconds = kCheckpointSeconds;  ///< The least time from one to the next.
+  const BinCache* bins = nullptr;
+  /// Every process calls train() with its own rows, which may be none, of the training set and of each
+  /// validation set. All get the model of those rows taken in the order of the ranks, or all throw.
+  Collective* collective = nullptr;
 };
 
 /// Trains a model. The result depends only on the data and parameters, never on threads or device.

@@ -88,6 +88,12 @@ struct Magnitudes {
   std::uint32_t hessian_peak = 0;
   std::uint64_t gradient_sum = 0;  ///< Of coarse_magnitude().
   std::uint64_t hessian_sum = 0;
+
+  /// Raises the peaks to those of other rows.
+  TUSSOCK_INLINE void cover(const Magnitudes& other) {
+    gradient_peak = larger(gradient_peak, other.gradient_peak);
+    hessian_peak = larger(hessian_peak, other.hessian_peak);
+  }
 };
 
 TUSSOCK_INLINE std::uint32_t peak_bits(float value) { return same_bits<std::uint32_t>(magnitude(value)); }
@@ -156,19 +162,20 @@ struct Quantizer {
   float gradient_factor;
   float hessian_factor;
   std::uint64_t key;
+  std::uint32_t first_row = 0;  ///< The number, among the rows of all processes, of row 0.
 
   template <class BinType>
   TUSSOCK_INLINE BinType quantize(Derivatives derivatives, std::uint32_t row) const {
     using Integer = typename BinType::Integer;
-    const std::uint32_t random = random_bits(key, row);
+    const std::uint32_t random = random_bits(key, first_row + row);
     return BinType::from({round_randomly<Integer>(derivatives.gradient * gradient_factor, random >> 16),
                           round_randomly<Integer>(derivatives.hessian * hessian_factor, random & 0xffff), 1});
   }
 };
 
-TUSSOCK_INLINE Quantizer make_quantizer(const Scale& scale, std::uint64_t key) {
+TUSSOCK_INLINE Quantizer make_quantizer(const Scale& scale, std::uint64_t key, std::uint32_t first_row = 0) {
   return {float_power_of_two(scale.gradient_exponent + scale.fraction_bits()),
-          float_power_of_two(scale.hessian_exponent + scale.fraction_bits()), key};
+          float_power_of_two(scale.hessian_exponent + scale.fraction_bits()), key, first_row};
 }
 
 }  // namespace tussock

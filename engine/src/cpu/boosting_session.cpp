@@ -20,10 +20,9 @@ class Session final : public BoostingSession {
       : job_(job),
         rows_(job.data.features.rows),
         stride_((ceil_divide(rows_, kGradientRun) | 1) * kGradientRun),
-        data_(job.data.features, job.cuts, job.threads),
+        data_(job.bins.get<BinnedData>(job.data.features, job.cuts, job.threads, job.processes)),
         labels_(by_output(label_matrix(job.data), stride_)),
         weights_(by_output({job.data.weights.data(), job.data.weights.size(), 1}, stride_)),
-        total_weight_(total_weight(job.data.weights, rows_)),
         scores_(initial_scores(job.data, job.loss.base_scores, stride_)),
         gradients_(scores_.size()),
         hessians_(scores_.size()),
@@ -40,9 +39,9 @@ class Session final : public BoostingSession {
                 residual_scales_.data(),
                 gradients_.data(),
                 hessians_.data()},
-        team_(data_, job, job.threads, kHistogramBudget) {
+        team_(*data_, job, job.threads, kHistogramBudget) {
     for (int worker = 0; worker < job.threads; ++worker) {
-      loners_.push_back(std::make_unique<Grower>(data_, job, 1, kHistogramBudget / job.threads));
+      loners_.push_back(std::make_unique<Grower>(*data_, job, 1, kHistogramBudget / job.threads));
     }
   }
 
@@ -50,8 +49,9 @@ class Session final : public BoostingSession {
     std::vector<Magnitudes> magnitudes = update_gradients();
     if (std::ranges::any_of(magnitudes, [](const Magnitudes& sums) { return has_diverged(sums); })) return {};
     // Threads take whole classes while there is one for each, and share the classes that are left.
+    // Processes grow all classes together, so that one sum serves a level of them all.
     const std::size_t outputs = job_.outputs();
-    const std::size_t alone = outputs - outputs % job_.threads;
+    const std::size_t alone = job_.processes.are_several() ? 0 : outputs - outputs % job_.threads;
     Round round{std::vector<Tree>(outputs)};
     parallel_for(alone, job_.threads, [&](std::size_t k, int worker) {
       grow_trees(number, k, std::span(magnitudes).subspan(k, 1), *loners_[worker], 1, round);
@@ -71,7 +71,7 @@ class Session final : public BoostingSession {
     const ExactSum sum = sum_over_rows(rows_, job_.threads, [arrays = arrays_, output](std::size_t row) {
       return root_residual(arrays, static_cast<int>(output), row);
     });
-    return residual_scale(sum.value(), total_weight_);
+    return residual_scale(job_.processes.sum(sum).value(), job_.total_weight);
   }
 
   /// Returns each output's peaks.
@@ -89,15 +89,13 @@ class Session final : public BoostingSession {
     });
     std::vector<Magnitudes> peaks(outputs);
     for (const std::vector<Magnitudes>& seen : by_worker) {
-      for (std::size_t k = 0; k < outputs; ++k) {
-        peaks[k].gradient_peak = std::max(peaks[k].gradient_peak, seen[k].gradient_peak);
-        peaks[k].hessian_peak = std::max(peaks[k].hessian_peak, seen[k].hessian_peak);
-      }
+      for (std::size_t k = 0; k < outputs; ++k) peaks[k].cover(seen[k]);
     }
+    combine_peaks(peaks, job_.processes);
     return peaks;
   }
 
-  Scale find_scale(std::size_t output, Magnitudes magnitudes, int threads) const {
+  void add_magnitudes(std::size_t output, Magnitudes& magnitudes, int threads) const {
     std::vector<Magnitudes> by_worker(threads, magnitudes);
     parallel_blocks(rows_, 4 * kBlockCells, threads, [&](std::size_t begin, std::size_t end, int worker) {
       add_coarse_sums(derivatives(output, begin, end), by_worker[worker]);
@@ -106,32 +104,32 @@ class Session final : public BoostingSession {
       magnitudes.gradient_sum += part.gradient_sum;
       magnitudes.hessian_sum += part.hessian_sum;
     }
-    return choose_scale(magnitudes, job_.growth.resolution, rows_);
   }
 
   /// Grows the trees of the outputs from `first`, one for each of `peaks`, and adds them to the scores.
-  void grow_trees(int number, std::size_t first, std::span<const Magnitudes> peaks, Grower& grower,
+  void grow_trees(int number, std::size_t first, std::span<Magnitudes> peaks, Grower& grower,
                   int threads, Round& round) {
+    for (std::size_t at = 0; at < peaks.size(); ++at) add_magnitudes(first + at, peaks[at], threads);
+    combine_coarse_sums(peaks, job_.processes);
     std::vector<TreeRequest> requests;
     for (std::size_t k = first; k < first + peaks.size(); ++k) {
-      requests.push_back({job_.key_of_tree(number, k), find_scale(k, peaks[k - first], threads),
-                          &gradients_[k * stride_], &hessians_[k * stride_]});
+      requests.push_back({job_.key_of_tree(number, k), choose_scale(peaks[k - first], job_.growth.resolution, job_.share.all),
+                          gradients_.data() + k * stride_, hessians_.data() + k * stride_});
     }
     grower.grow(requests);
     for (std::size_t k = first; k < first + peaks.size(); ++k) {
       const GrowingTree& grown = grower.tree(k - first);
       round.trees[k] = assemble_tree(grown.nodes, job_.cuts, k, categories_in(grown.lists, job_.cuts));
-      update_scores(data_, job_.data.features, grown, round.trees[k], scores_.data(), stride_, threads);
+      update_scores(*data_, job_.data.features, grown, round.trees[k], scores_.data(), stride_, threads);
     }
   }
 
   const BoostingJob& job_;
   std::size_t rows_;
   std::size_t stride_;  ///< An odd number of runs, which keeps a row's outputs in different cache sets.
-  BinnedData data_;
+  std::shared_ptr<const BinnedData> data_;
   Buffer<float> labels_;
   Buffer<float> weights_;
-  double total_weight_;
   Buffer<float> scores_;
   Buffer<float> gradients_;
   Buffer<float> hessians_;

@@ -13,12 +13,12 @@ std::vector<Tree> grow_forest(const ForestJob& job, const TreeCounter& count) {
     CartBuilder builder;
     std::unique_ptr<CartSplitter> splitter;
   };
-  const CodedColumns columns(job.data.features, job.cuts, job.threads);
-  const CodedRows rows(columns, job.cuts.size(), job.threads);
+  const auto columns = job.bins.get<CodedColumns>(job.data.features, job.cuts, job.threads);
+  const auto rows = job.bins.get<CodedRows>(*columns, job.cuts.size(), job.threads);
   std::vector<Worker> workers;
   workers.reserve(job.threads);
   for (int worker = 0; worker < job.threads; ++worker) {
-    workers.push_back({CartBuilder(job), make_cart_splitter(job, columns, rows)});
+    workers.push_back({CartBuilder(job), make_cart_splitter(job, *columns, *rows)});
   }
 
   std::vector<Tree> trees(job.trees);

@@ -51,7 +51,7 @@ Sums quantize_as(DerivativeBlock block, Quantizer quantizer, RowSampling samplin
 
   // The draws vectorise and the packing does not, so they are separate loops.
   for (std::uint32_t at = 0; at < count; ++at)
-    sampled[at] = sampling.keeps(sampling_key, block.begin + at) ? 1 : 0;
+    sampled[at] = sampling.keeps(sampling_key, quantizer.first_row + block.begin + at) ? 1 : 0;
   std::uint32_t kept = 0;
   for (std::uint32_t at = 0; at < count; ++at) {
     const std::uint32_t keeps = sampled[at];

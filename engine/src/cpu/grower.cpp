@@ -14,16 +14,17 @@ constexpr std::size_t kShardsPerThread = 4;
 constexpr std::size_t kLeastShardRows = 2048;
 constexpr std::size_t kLeastParallelRows = 8192;
 constexpr std::size_t kNodesPerThread = 16;
+constexpr std::size_t kMostExchangedSlots = 1 << 23;
 
 std::uint32_t shard_size(std::size_t rows, int threads) {
-  return threads == 1 ? rows : std::max(kLeastShardRows, ceil_divide(rows, kShardsPerThread * threads));
+  return threads == 1 ? std::max<std::size_t>(rows, 1) : std::max(kLeastShardRows, ceil_divide(rows, kShardsPerThread * threads));
 }
 
 }  // namespace
 
-BinnedData::BinnedData(MatrixView features, const Cuts& feature_cuts, int threads)
+BinnedData::BinnedData(MatrixView features, const Cuts& feature_cuts, int threads, const Processes& holders)
     : cuts(feature_cuts),
-      columns(features, cuts, threads),
+      columns(features, cuts, threads, holders),
       panels(columns, cuts, threads),
       all_rows(features.rows) {
   std::iota(all_rows.data(), all_rows.data() + features.rows, 0);
@@ -31,6 +32,7 @@ BinnedData::BinnedData(MatrixView features, const Cuts& feature_cuts, int thread
 
 Grower::Grower(const BinnedData& data, const BoostingJob& job, int threads, std::size_t memory_budget)
     : data_(data),
+      job_(job),
       settings_(job.growth),
       feature_rules_(job.feature_rules),
       threads_(threads),
@@ -48,6 +50,7 @@ void Grower::grow(std::span<const TreeRequest> requests) {
   while (!frontier_.empty()) {
     split_next_nodes();
     partition_families();
+    count_children();
     for (Family& family : families_) finder_.add_children(family.parent, family.left, family.right);
     finder_.run();
     for (Family& family : families_) {
@@ -85,16 +88,20 @@ std::vector<OpenNode> Grower::plant(std::span<const TreeRequest> requests) {
     const std::uint32_t begin = task % shards_ * shard_rows_;
     shard_sums[task] =
         quantize_rows({request.gradients, request.hessians, begin, std::min(rows, begin + shard_rows_)},
-                      tree.kind, make_quantizer(request.scale, key_for(tree.key, Draw::rounding)),
+                      tree.kind, make_quantizer(request.scale, key_for(tree.key, Draw::rounding), job_.share.first),
                       settings_.rows, key_for(tree.key, Draw::rows), tree.row_bins.data(), &tree.rows[begin]);
     const std::uint32_t* listed = settings_.rows.keeps_all() ? &data_.all_rows[begin] : &tree.rows[begin];
     roots[task / shards_].segments[task % shards_] = {listed, begin,
                                                       static_cast<std::uint32_t>(shard_sums[task].rows)};
   });
 
+  std::vector<Sums> totals(roots.size());
+  for (std::size_t task = 0; task < shard_sums.size(); ++task) totals[task / shards_] = totals[task / shards_] + shard_sums[task];
+  job_.processes.sum_each(std::span(totals));
   for (std::size_t at = 0; at < roots.size(); ++at) {
     OpenNode& root = roots[at];
-    root.sums = std::accumulate(&shard_sums[at * shards_], &shard_sums[at * shards_] + shards_, Sums());
+    root.sums = totals[at];
+    root.rows = root.sums.rows;
     if (!settings_.counts_rows()) root.sums.rows = 0;
     root.tree->nodes = {root.tree->rules.leaf(root.sums, root.limits)};
     root.tree->lists.clear();
@@ -109,18 +116,25 @@ bool Grower::splits_after(const OpenNode& a, const OpenNode& b) const {
 /// Puts the node on the frontier if its best split is worth making.
 void Grower::offer(OpenNode& node) {
   if (node.best.candidate.exists())
-    node.gain = node.tree->rules.accepted_gain(node.best.left, node.sums, node.rows(), node.limits);
+    node.gain = node.tree->rules.accepted_gain(node.best.left, node.sums, node.rows, node.limits);
   if (node.gain == 0) return finder_.release(node);
   frontier_.push_back(std::move(node));
   if (settings_.max_leaves != kUnlimited)
     std::ranges::push_heap(frontier_, std::bind_front(&Grower::splits_after, this));
 }
 
+/// A lone thread goes depth first, which keeps few histograms and keeps them in cache. A team takes whole
+/// levels, up to a limit, and so do processes, whatever threads each has.
+std::size_t Grower::most_families() const {
+  if (!job_.processes.are_several()) return threads_ == 1 ? 1 : kNodesPerThread * threads_;
+  const std::size_t slots = trees_.front().plan.slots;
+  return kMostExchangedSlots / (slots + 1) + 1;
+}
+
 void Grower::split_next_nodes() {
-  // A lone thread goes depth first, which keeps few histograms and keeps them in cache. A team takes whole
-  // levels, up to a limit. Under max_leaves a tree's next node depends on the children of its last.
+  // Under max_leaves a tree's next node depends on the children of its last.
   const bool ordered = settings_.max_leaves != kUnlimited;
-  const std::size_t batch = threads_ == 1 ? 1 : kNodesPerThread * threads_;
+  const std::size_t batch = most_families();
   while (!frontier_.empty() && families_.size() < batch) {
     if (ordered) {
       const auto is_waiting = [&](const Family& family) {
@@ -175,7 +189,7 @@ void Grower::split(OpenNode parent) {
 
 void Grower::partition_families() {
   std::size_t rows = 0;
-  for (const Family& family : families_) rows += family.parent.rows();
+  for (const Family& family : families_) rows += family.parent.own_rows();
   parallel_for(families_.size() * shards_, rows < kLeastParallelRows ? 1 : threads_,
                [&](std::size_t task, int worker) {
                  Family& family = families_[task % families_.size()];
@@ -191,6 +205,16 @@ void Grower::partition_families() {
                  family.left.segments[shard] = {out, segment.offset, left};
                  family.right.segments[shard] = {out + left, segment.offset + left, segment.count - left};
                });
+}
+
+void Grower::count_children() {
+  left_rows_.clear();
+  for (const Family& family : families_) left_rows_.push_back(family.left.own_rows());
+  job_.processes.sum_each(std::span(left_rows_));
+  for (std::size_t at = 0; at < families_.size(); ++at) {
+    families_[at].left.rows = left_rows_[at];
+    families_[at].right.rows = families_[at].parent.rows - left_rows_[at];
+  }
 }
 
 }  // namespace tussock::cpu

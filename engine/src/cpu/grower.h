@@ -7,9 +7,9 @@ namespace tussock::cpu {
 
 /// What every tree of a training run reads.
 struct BinnedData {
-  BinnedData(MatrixView features, const Cuts& feature_cuts, int threads);
+  BinnedData(MatrixView features, const Cuts& feature_cuts, int threads, const Processes& holders = {});
 
-  const Cuts& cuts;
+  Cuts cuts;
   CodedColumns columns;
   Panels panels;
   Buffer<std::uint32_t> all_rows;  ///< 0, 1, 2, ...
@@ -43,11 +43,14 @@ class Grower {
   std::vector<OpenNode> plant(std::span<const TreeRequest> requests);
   bool splits_after(const OpenNode& a, const OpenNode& b) const;
   void offer(OpenNode& node);
+  std::size_t most_families() const;
   void split_next_nodes();
   void split(OpenNode parent);
   void partition_families();
+  void count_children();
 
   const BinnedData& data_;
+  const BoostingJob& job_;
   const GrowthSettings& settings_;
   std::span<const FeatureRule> feature_rules_;
   int threads_;
@@ -58,6 +61,7 @@ class Grower {
   /// Nodes with a split worth making: a heap under max_leaves, and otherwise a stack.
   std::vector<OpenNode> frontier_;
   std::vector<Family> families_;
+  std::vector<std::size_t> left_rows_;
   std::vector<Partitioner> partitioners_;
 };
 

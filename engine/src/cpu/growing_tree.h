@@ -34,18 +34,19 @@ struct OpenNode {
   std::uint64_t key = 0;
   Sums sums;
   NodeLimits limits;
+  std::uint32_t rows = 0;  ///< In all processes.
   std::vector<Segment> segments = {};
   Buffer<std::int64_t> histogram = {};  ///< Running sums, if they were worth keeping.
   BestSplit best = {};
   std::unique_ptr<CategoryList> listed = {};  ///< If the best split is categorical.
   double gain = 0;
 
-  std::uint32_t rows() const {
+  std::uint32_t own_rows() const {
     std::uint32_t count = 0;
     for (const Segment& segment : segments) count += segment.count;
     return count;
   }
-  bool may_split() const { return tree->rules.may_split(sums, depth) && rows() > 1; }
+  bool may_split() const { return tree->rules.may_split(sums, depth) && rows > 1; }
 };
 
 }  // namespace tussock::cpu

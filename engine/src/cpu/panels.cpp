@@ -33,7 +33,7 @@ Panels::Panels(const CodedColumns& columns, const Cuts& cuts, int threads)
     for (const SparseBlock::Member& member : block.members)
       piece = std::max<std::size_t>(piece, member.feature.slots);
     sparse_groups_.push_back(
-        {{}, 0, 2 * piece, false, false, block.slots, block.entries.size() / columns.rows() + 1, &block});
+        {{}, 0, 2 * piece, false, false, block.slots, block.entries.size() / (columns.rows() + 1) + 1, &block});
   }
   with_code_type(long_codes_, [&]<class Code>(Code) { fill<Code>(columns, threads); });
 }

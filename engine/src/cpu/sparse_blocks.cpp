@@ -10,7 +10,7 @@ namespace {
 /// A block's histogram should fit the second-level cache, but a row should have several entries in each
 /// block.
 constexpr std::size_t kWantedSlots = 1 << 16;
-constexpr std::size_t kLeastEntriesPerRow = 4;
+constexpr double kLeastEntriesPerRow = 4;
 constexpr std::size_t kMostSlots = std::size_t{1} << 31;
 
 void fill(SparseBlock& block, const CodedColumns& columns) {
@@ -37,7 +37,7 @@ void fill(SparseBlock& block, const CodedColumns& columns) {
 std::vector<SparseBlock> make_sparse_blocks(const CodedColumns& columns, const Cuts& cuts, int threads) {
   std::vector<SparseBlock> blocks;
   for (const bool plain : {true, false}) {
-    std::size_t entries = 0;
+    double entries_per_row = 0;
     bool is_open = false;
     for (std::uint32_t feature = 0; feature < cuts.size(); ++feature) {
       const FeatureCuts& cut = cuts[feature];
@@ -48,8 +48,8 @@ std::vector<SparseBlock> make_sparse_blocks(const CodedColumns& columns, const C
       block.members.push_back({describe_feature(feature, cut), column->usual});
       block.members.back().feature.first_slot = block.slots;
       block.slots += cut.bins() - 1;
-      entries = (is_open ? entries : 0) + column->rows.size();
-      is_open = (block.slots < kWantedSlots || entries < kLeastEntriesPerRow * columns.rows()) &&
+      entries_per_row = (is_open ? entries_per_row : 0) + column->density;
+      is_open = (block.slots < kWantedSlots || entries_per_row < kLeastEntriesPerRow) &&
                 block.slots < kMostSlots;
     }
   }

@@ -26,10 +26,10 @@ SplitFinder::SplitFinder(const BoostingJob& job, int threads, std::size_t memory
 
 bool SplitFinder::is_worth_storing(const OpenNode& node) const {
   // Writing a histogram and reading it back costs about what building the larger child from its rows does
-  // when the node has half as many rows as a feature has bins.
+  // when the node has half as many rows as a feature has bins. Between processes it always saves sending one.
   const HistogramPlan& plan = node.tree->plan;
   return node.depth + 1 < boosting_.growth.max_depth && node.may_split() &&
-         2 * plan.cells_per_row * node.rows() > plan.slots;
+         (boosting_.processes.are_several() || 2 * plan.cells_per_row * node.rows > plan.slots);
 }
 
 void SplitFinder::store_if_worthwhile(OpenNode& node) {
@@ -56,7 +56,7 @@ void SplitFinder::add_root(OpenNode& root) {
 }
 
 void SplitFinder::add_children(OpenNode& parent, OpenNode& left, OpenNode& right) {
-  const bool left_is_smaller = left.rows() <= right.rows();
+  const bool left_is_smaller = left.rows <= right.rows;
   OpenNode& small = left_is_smaller ? left : right;
   OpenNode& large = left_is_smaller ? right : left;
   if (parent.histogram.size() == 0 || !large.may_split()) {
@@ -78,7 +78,7 @@ int SplitFinder::plan_tasks() {
   for (std::size_t job = 0; job < jobs_.size(); ++job) {
     const OpenNode& node = *jobs_[job].built;
     for (const FeatureGroup& group : node.tree->plan.groups) tasks_.push_back({job, &group});
-    work += node.rows() * node.tree->plan.cells_per_row + node.tree->plan.slots;
+    work += node.own_rows() * node.tree->plan.cells_per_row + node.tree->plan.slots;
   }
   if (workers_.size() == 1 || work < kLeastParallelWork) return 1;
 
@@ -87,7 +87,7 @@ int SplitFinder::plan_tasks() {
     Task& task = tasks_[index];
     const OpenNode& node = *jobs_[task.job].built;
     const std::size_t parts =
-        std::min(node.rows() * task.group->cells_per_row / part_work, node.segments.size());
+        std::min(node.own_rows() * task.group->cells_per_row / part_work, node.segments.size());
     if (parts < 2) continue;
     task.first_part = parts_.size();
     task.parts = parts;
@@ -123,16 +123,51 @@ ScanNode SplitFinder::scan_node(OpenNode& node, Worker& worker, std::size_t resu
           &worker.listed[result]};
 }
 
-void SplitFinder::scan(const Task& task, Worker& worker) {
-  const Job& job = jobs_[task.job];
-  const GrowingTree& tree = *job.built->tree;
-  build(task, task.parts == 0 ? std::span(job.built->segments) : std::span<Segment>(), worker.raw);
+/// Leaves the histogram of this process's rows in the worker's `raw`.
+void SplitFinder::collect(const Task& task, Worker& worker) {
+  const OpenNode& node = *jobs_[task.job].built;
+  build(task, task.parts == 0 ? std::span(node.segments) : std::span<Segment>(), worker.raw);
   for (std::size_t part = task.first_part; part < task.first_part + task.parts; ++part) {
     std::int64_t* words = part_histograms_[part].data();
-    const std::size_t size = raw_words(*task.group, tree.kind);
+    const std::size_t size = raw_words(*task.group, node.tree->kind);
     std::transform(words, words + size, worker.raw.data(), worker.raw.data(), std::plus());
     std::fill_n(words, size, 0);
   }
+}
+
+/// Swaps the worker's `raw` with the task's part of the exchange, which has no padding between features.
+void SplitFinder::swap_with_exchange(const Task& task, Worker& worker) {
+  const FeatureGroup& group = *task.group;
+  const BinKind kind = jobs_[task.job].built->tree->kind;
+  worker.raw.ensure(raw_words(group, kind));
+  std::int64_t* packed = &exchange_[task.first_word];
+  if (group.sparse != nullptr) std::swap_ranges(packed, packed + raw_words(group, kind), worker.raw.data());
+  for (std::size_t at = 0; at < group.features.size(); ++at) {
+    std::int64_t* raw = &worker.raw[at * group.raw_stride * kind.words()];
+    packed = std::swap_ranges(raw, raw + std::size_t{group.features[at].slots} * kind.words(), packed);
+  }
+}
+
+/// Builds every task's histogram, and sums them all over the processes at once.
+void SplitFinder::exchange(int threads) {
+  std::size_t words = 0;
+  for (Task& task : tasks_) {
+    std::size_t slots = task.group->sparse != nullptr ? task.group->raw_slots : 0;
+    for (const PanelFeature& feature : task.group->features) slots += feature.slots;
+    task.first_word = std::exchange(words, words + slots * jobs_[task.job].built->tree->kind.words());
+  }
+  exchange_.ensure(words);
+  parallel_for(tasks_.size(), threads, [&](std::size_t task, int worker) {
+    collect(tasks_[task], workers_[worker]);
+    swap_with_exchange(tasks_[task], workers_[worker]);
+  });
+  boosting_.processes.sum_each(std::span(exchange_.data(), words));
+}
+
+void SplitFinder::scan(const Task& task, Worker& worker) {
+  const Job& job = jobs_[task.job];
+  const GrowingTree& tree = *job.built->tree;
+  boosting_.processes.are_several() ? swap_with_exchange(task, worker) : collect(task, worker);
   worker.scratch.ensure(scan_scratch_words(*task.group, tree.kind));
   BestSplit* best = &worker.best[2 * task.job];
   ScanTask scan{
@@ -160,6 +195,7 @@ void SplitFinder::run() {
   parallel_for(parts_.size(), threads, [&](std::size_t part, int) {
     build(tasks_[parts_[part].task], parts_[part].segments, part_histograms_[part]);
   });
+  if (boosting_.processes.are_several()) exchange(threads);
   parallel_for(tasks_.size(), threads,
                [&](std::size_t task, int worker) { scan(tasks_[task], workers_[worker]); });
 

@@ -35,6 +35,7 @@ class SplitFinder {
     const FeatureGroup* group;
     std::size_t first_part = 0;
     std::size_t parts = 0;
+    std::size_t first_word = 0;  ///< In the exchange.
   };
 
   struct Part {
@@ -53,6 +54,9 @@ class SplitFinder {
   void store_if_worthwhile(OpenNode& node);
   int plan_tasks();
   void build(const Task& task, std::span<const Segment> segments, Buffer<std::int64_t>& raw) const;
+  void collect(const Task& task, Worker& worker);
+  void swap_with_exchange(const Task& task, Worker& worker);
+  void exchange(int threads);
   void scan(const Task& task, Worker& worker);
   ScanNode scan_node(OpenNode& node, Worker& worker, std::size_t result) const;
 
@@ -64,6 +68,7 @@ class SplitFinder {
   std::vector<Task> tasks_;
   std::vector<Part> parts_;
   std::vector<Buffer<std::int64_t>> part_histograms_;
+  Buffer<std::int64_t> exchange_;  ///< All zero between runs, as raw histograms are.
 };
 
 }  // namespace tussock::cpu

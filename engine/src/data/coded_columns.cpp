@@ -15,12 +15,12 @@ constexpr std::size_t kDenseSpacing = 6;
 
 }  // namespace
 
-CodedColumns::CodedColumns(MatrixView features, const Cuts& cuts, int threads)
+CodedColumns::CodedColumns(MatrixView features, const Cuts& cuts, int threads, const Processes& holders)
     // An odd number of cache lines keeps the columns of one row out of each other's cache sets.
     : rows_(features.rows),
       stride_((ceil_divide(rows_, kCacheLine) | 1) * kCacheLine),
       long_codes_(needs_long_codes(cuts)) {
-  features.is_sparse() ? code_sparse(features, cuts, threads) : code_dense(features, cuts, threads);
+  features.is_sparse() ? code_sparse(features, cuts, threads, holders) : code_dense(features, cuts, threads);
 }
 
 void CodedColumns::code_dense(MatrixView features, const Cuts& cuts, int threads) {
@@ -38,21 +38,23 @@ void CodedColumns::code_dense(MatrixView features, const Cuts& cuts, int threads
   });
 }
 
-void CodedColumns::code_sparse(MatrixView features, const Cuts& cuts, int threads) {
+void CodedColumns::code_sparse(MatrixView features, const Cuts& cuts, int threads, const Processes& holders) {
   const SparseMatrix by_column = transpose(features);
   const auto entries_of = [&](std::size_t feature) {
     return MatrixView(by_column).sparse.columns_of(feature);
   };
+  std::vector<std::size_t> entries(cuts.size());
+  for (std::size_t feature = 0; feature < cuts.size(); ++feature) entries[feature] = entries_of(feature).size();
+  holders.sum_each(std::span(entries));
+  const std::size_t all_rows = holders.sum(rows_);
   std::uint32_t dense = 0;
-  for (std::size_t feature = 0; feature < cuts.size(); ++feature) {
-    places_.push_back(entries_of(feature).size() * kDenseSpacing >= rows_ ? dense++ : kSparse);
-  }
+  for (const std::size_t count : entries) places_.push_back(count * kDenseSpacing >= all_rows ? dense++ : kSparse);
   bytes_ = Buffer<std::byte>(stride_ * dense * (long_codes_ ? 2 : 1));
   sparse_.resize(cuts.size());
   parallel_for(cuts.size(), threads, [&](std::size_t feature, int) {
     const std::span rows = entries_of(feature);
     SparseColumn column{
-        cuts[feature].code_of(features.sparse.absent), {}, std::vector<std::uint16_t>(rows.size())};
+        cuts[feature].code_of(features.sparse.absent), {}, std::vector<std::uint16_t>(rows.size()), static_cast<double>(entries[feature]) / static_cast<double>(all_rows)};
     CodeSearch(cuts[feature].thresholds)
         .find({by_column.values.data() + by_column.row_starts[feature], rows.size(), 1}, 0,
               column.codes.data());

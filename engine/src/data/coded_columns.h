@@ -19,6 +19,7 @@ struct SparseColumn {
   std::uint32_t usual = 0;
   std::vector<std::uint32_t> rows = {};
   std::vector<std::uint16_t> codes = {};
+  double density = 0;  ///< Entries for each row, over all processes.
 
   /// Calls visit(row, code) for the stored rows from `begin` to `end`.
   template <class Visit>
@@ -33,8 +34,8 @@ struct SparseColumn {
 /// The bin code of every value, feature by feature.
 class CodedColumns {
  public:
-  /// Features of a sparse matrix stay sparse unless they have many entries.
-  CodedColumns(MatrixView features, const Cuts& cuts, int threads);
+  /// Features of a sparse matrix stay sparse unless they have many entries among all `holders`.
+  CodedColumns(MatrixView features, const Cuts& cuts, int threads, const Processes& holders = {});
 
   std::size_t rows() const { return rows_; }
   /// In codes, from one dense column to the next.
@@ -61,7 +62,7 @@ class CodedColumns {
   static constexpr std::uint32_t kSparse = ~0U;
 
   void code_dense(MatrixView features, const Cuts& cuts, int threads);
-  void code_sparse(MatrixView features, const Cuts& cuts, int threads);
+  void code_sparse(MatrixView features, const Cuts& cuts, int threads, const Processes& holders);
 
   std::size_t rows_;
   std::size_t stride_;

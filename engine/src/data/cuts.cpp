@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::size_t kLeastSample = 1 << 17;
 constexpr std::size_t kSamplesPerBin = 16;
-constexpr std::size_t kFeaturesPerPass = 8;  // Half a cache line of a row-major matrix.
+constexpr std::size_t kPooledFeatures = 8;
+constexpr std::size_t kPooledSparseFeatures = 4096;
 constexpr std::size_t kMostCategories = 65535;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
@@ -84,9 +85,23 @@ void cut_categories(const Feature& feature, const ValueCounts& values, FeatureCu
     fail_data("feature \"{}\": {} is not a position among its {} categories", feature.name, value,
               categories);
   }
-  cut.categorical = true;
   for (std::size_t category = 1; category < categories; ++category)
     cut.thresholds.push_back(static_cast<float>(category));
+}
+
+std::uint32_t value_bins(const FeatureCuts& cut, Binning binning) {
+  const std::uint32_t most_codes = binning.max_bin <= kMostByteBins ? kMostByteBins : 1 << 16;
+  return std::min(binning.max_bin, most_codes - (cut.has_missing ? 1 : 0));
+}
+
+void cut_feature(const Schema& schema, std::size_t feature, Binning binning, ValueCounts& values, FeatureCuts& cut) {
+  cut.categorical &= !values.keys.empty();
+  if (values.keys.empty()) return;
+  if (cut.has_missing) cut.thresholds.push_back(-kInfinity);
+  if (cut.categorical) return cut_categories(schema.features[feature], values, cut);
+  const std::uint32_t bins = value_bins(cut, binning);
+  if (binning.fine_tails && values.keys.size() > bins) inflate_tails(values.counts, bins);
+  place_thresholds(values.keys, values.counts, bins, cut.thresholds);
 }
 
 }  // namespace
@@ -96,9 +111,8 @@ std::uint32_t FeatureCuts::code_of(float value) const {
 }
 
 Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int threads,
-               const DeviceReader* reader) {
-  const std::uint32_t max_bin = binning.max_bin;
-  const ValueCounter counter(features, std::max(kLeastSample, kSamplesPerBin * max_bin), reader);
+               const DeviceReader* reader, const Processes& holders) {
+  const ValueCounter counter(features, std::max(kLeastSample, kSamplesPerBin * binning.max_bin), reader, holders);
   const Survey survey = counter.survey(threads);
   if (survey.first_infinite != Survey::kNoCell) {
     fail_data("row {}: feature \"{}\" is infinite; use NaN for a missing value",
@@ -106,30 +120,27 @@ Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int t
               schema.features[survey.first_infinite % features.columns].name);
   }
   Cuts cuts(features.columns);
-  const std::uint32_t most_codes = max_bin <= kMostByteBins ? kMostByteBins : 1 << 16;
-  const std::size_t per_pass =
-      std::min(kFeaturesPerPass, ceil_divide<std::size_t>(features.columns, threads));
-  parallel_blocks(features.columns, per_pass, threads, [&](std::size_t begin, std::size_t end, int) {
-    std::vector<ValueCounts> sampled = counter.in_sample(begin, end - begin);
-    for (std::size_t feature = begin; feature < end; ++feature) {
-      FeatureCuts& cut = cuts[feature];
-      cut.has_missing = survey.has_missing[feature] != 0;
-      const bool categorical =
-          feature < schema.features.size() && !schema.features[feature].categories.empty();
-      const std::uint32_t bins = std::min(max_bin, most_codes - (cut.has_missing ? 1 : 0));
-      ValueCounts values = std::move(sampled[feature - begin]);
-      // There may be room for every value, and the sample may have missed a rare one.
-      if ((categorical || values.keys.size() <= bins) && !counter.samples_all())
-        values = counter.in_all_rows(feature);
-      if (values.keys.empty()) continue;
-      if (cut.has_missing) cut.thresholds.push_back(-kInfinity);
-      if (categorical) {
-        cut_categories(schema.features[feature], values, cut);
-        continue;
-      }
-      if (binning.fine_tails && values.keys.size() > bins) inflate_tails(values.counts, bins);
-      place_thresholds(values.keys, values.counts, bins, cut.thresholds);
+  for (std::size_t feature = 0; feature < cuts.size(); ++feature) {
+    cuts[feature].has_missing = survey.has_missing[feature] != 0;
+    cuts[feature].categorical = feature < schema.features.size() && !schema.features[feature].categories.empty();
+  }
+  const auto cut_features = [&](std::size_t begin, std::size_t end, int team) {
+    std::vector<ValueCounts> values = counter.in_sample(begin, end - begin, team);
+    // There may be room for every value, and the sample may have missed a rare one.
+    std::vector<std::size_t> recounted;
+    for (std::size_t feature = begin; feature < end && !counter.samples_all(); ++feature) {
+      if (cuts[feature].categorical || values[feature - begin].keys.size() <= value_bins(cuts[feature], binning))
+        recounted.push_back(feature);
     }
+    std::vector<ValueCounts> whole = counter.in_all_rows(recounted, team);
+    for (std::size_t at = 0; at < whole.size(); ++at) values[recounted[at] - begin] = std::move(whole[at]);
+    parallel_for(values.size(), team, [&](std::size_t at, int) { cut_feature(schema, begin + at, binning, values[at], cuts[begin + at]); });
+  };
+  // Processes must pool their counts in one order, so there the threads share each batch of features.
+  const std::size_t batch = !holders.are_several() ? std::min(ValueCounter::kFeaturesPerPass, ceil_divide<std::size_t>(features.columns, threads))
+                            : features.is_sparse() ? kPooledSparseFeatures : kPooledFeatures;
+  parallel_blocks(features.columns, batch, holders.are_several() ? 1 : threads, [&](std::size_t begin, std::size_t end, int) {
+    cut_features(begin, end, holders.are_several() ? threads : 1);
   });
   return cuts;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "data/device_reader.h"
+#include "parallel/processes.h"
 #include "tussock/schema.h"
 
 namespace tussock {
@@ -35,9 +36,9 @@ struct Binning {
 /// A feature with at most `max_bin` distinct values gets a bin for each; otherwise bins hold about equal
 /// numbers of rows. The missing bin is extra, unless it would be the 257th or 65,537th. Thresholds lie
 /// midway between values. Throws a data Error that names the first infinite value, or a value that is no
-/// category. Features in a device's memory need its `reader`.
+/// category. Features in a device's memory need its `reader`. The rows of all `holders` count.
 Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int threads,
-               const DeviceReader* reader = nullptr);
+               const DeviceReader* reader = nullptr, const Processes& holders = {});
 
 /// True if some feature's codes do not fit a byte.
 bool needs_long_codes(const Cuts& cuts);

@@ -63,6 +63,8 @@ ValueCounts count_distinct(std::vector<std::int32_t> keys) {
   }
   keys.resize(distinct);
   counts.resize(distinct);
+  // Several columns may wait for the slowest, and few-valued ones are counted over all rows.
+  if (2 * distinct < keys.capacity()) keys.shrink_to_fit(), counts.shrink_to_fit();
   for (std::size_t at = distinct; at-- > 1;) counts[at] -= counts[at - 1];
   return {std::move(keys), std::move(counts)};
 }
@@ -93,13 +95,40 @@ std::vector<ValueCounts> count_dense(MatrixView features, std::span<const std::s
   return counted;
 }
 
+/// Replaces each process's counts by those of all.
+void pool(std::vector<ValueCounts>& counted, const Processes& holders, int threads) {
+  if (!holders.are_several() || counted.empty()) return;
+  // With the key in the high half, a sort brings the counts of equal keys together.
+  std::vector<std::vector<std::int64_t>> lists(counted.size());
+  for (std::size_t column = 0; column < counted.size(); ++column) {
+    const auto& [keys, counts] = counted[column];
+    for (std::size_t at = 0; at < keys.size(); ++at) lists[column].push_back(std::int64_t{keys[at]} << 32 | counts[at]);
+  }
+  lists = holders.gather_lists(lists);
+  parallel_for(counted.size(), threads, [&](std::size_t column, int) {
+    thread_local const hwy::Sorter sorter;
+    std::vector<std::int64_t> all;
+    for (std::size_t at = column; at < lists.size(); at += counted.size()) all.insert(all.end(), lists[at].begin(), lists[at].end());
+    sorter(all.data(), all.size(), hwy::SortAscending());
+    auto& [keys, counts] = counted[column] = {};
+    for (const std::int64_t pair : all) {
+      if (keys.empty() || keys.back() != pair >> 32) {
+        keys.push_back(static_cast<std::int32_t>(pair >> 32));
+        counts.push_back(0);
+      }
+      counts.back() += static_cast<std::uint32_t>(pair);
+    }
+  });
+}
+
 }  // namespace
 
-ValueCounter::ValueCounter(MatrixView features, std::size_t samples, const DeviceReader* reader)
-    : features_(features), reader_(reader), sample_(samples < features.rows ? samples : 0) {
-  for (std::size_t at = 0; at < sample_.size(); ++at) {
-    const std::size_t begin = at * features.rows / samples;
-    sample_[at] = begin + random_below(0, at, (at + 1) * features.rows / samples - begin);
+ValueCounter::ValueCounter(MatrixView features, std::size_t samples, const DeviceReader* reader, const Processes& holders)
+    : features_(features), reader_(reader), holders_(holders), share_(holders.share(features.rows)), samples_all_(samples >= share_.all) {
+  for (std::size_t at = 0; at < samples && !samples_all_; ++at) {
+    const std::size_t begin = at * share_.all / samples;
+    const std::size_t row = begin + random_below(0, at, (at + 1) * share_.all / samples - begin) - share_.first;
+    if (row < features.rows) sample_.push_back(row);
   }
   if (!features.is_sparse()) return;
   by_column_ = transpose(features);
@@ -108,6 +137,14 @@ ValueCounter::ValueCounter(MatrixView features, std::size_t samples, const Devic
 }
 
 Survey ValueCounter::survey(int threads) const {
+  Survey survey = features_.rows > 0 ? survey_own(threads) : Survey{std::vector<std::uint32_t>(features_.columns)};
+  if (survey.first_infinite != Survey::kNoCell) survey.first_infinite += share_.first * features_.columns;
+  std::vector<std::size_t> missing(survey.has_missing.begin(), survey.has_missing.end());
+  holders_.sum_each(std::span(missing));
+  return {{missing.begin(), missing.end()}, std::ranges::min(holders_.gather_one(survey.first_infinite))};
+}
+
+Survey ValueCounter::survey_own(int threads) const {
   if (features_.data.on_device) return reader_->survey(features_);
   if (!features_.is_sparse()) return survey_dense(features_, threads);
   Survey survey{std::vector<std::uint32_t>(features_.columns)};
@@ -137,17 +174,29 @@ ValueCounts ValueCounter::count_sparse(std::size_t column, bool in_all_rows) con
   return counted;
 }
 
-std::vector<ValueCounts> ValueCounter::in_sample(std::size_t first_column, std::size_t columns) const {
-  if (!features_.is_sparse())
-    return count_dense(features_.slice_columns(first_column, columns), sample_, reader_);
+std::vector<ValueCounts> ValueCounter::in_sample(std::size_t first_column, std::size_t columns, int threads) const {
   std::vector<ValueCounts> counted(columns);
-  for (std::size_t at = 0; at < columns; ++at) counted[at] = count_sparse(first_column + at, false);
+  const bool has_samples = samples_all_ ? features_.rows > 0 : !sample_.empty();
+  const std::size_t pass = features_.is_sparse() ? 1 : std::min(kFeaturesPerPass, ceil_divide<std::size_t>(columns, threads));
+  parallel_blocks(has_samples ? columns : 0, pass, threads, [&](std::size_t begin, std::size_t end, int) {
+    if (features_.is_sparse()) {
+      counted[begin] = count_sparse(first_column + begin, false);
+    } else {
+      std::ranges::move(count_dense(features_.slice_columns(first_column + begin, end - begin), sample_, reader_), &counted[begin]);
+    }
+  });
+  pool(counted, holders_, threads);
   return counted;
 }
 
-ValueCounts ValueCounter::in_all_rows(std::size_t column) const {
-  if (features_.is_sparse()) return count_sparse(column, true);
-  return std::move(count_dense(features_.slice_columns(column, 1), {}, reader_).front());
+std::vector<ValueCounts> ValueCounter::in_all_rows(std::span<const std::size_t> columns, int threads) const {
+  std::vector<ValueCounts> counted(columns.size());
+  parallel_for(features_.rows > 0 ? columns.size() : 0, threads, [&](std::size_t at, int) {
+    counted[at] = features_.is_sparse() ? count_sparse(columns[at], true)
+                                        : std::move(count_dense(features_.slice_columns(columns[at], 1), {}, reader_).front());
+  });
+  pool(counted, holders_, threads);
+  return counted;
 }
 
 }  // namespace tussock

@@ -11,8 +11,9 @@
 #include "core/exact_sum.h"
 #include "core/growth.h"
 #include "core/metric_terms.h"
+#include "data/bin_store.h"
 #include "data/buffer.h"
-#include "data/cuts.h"
+#include "parallel/processes.h"
 #include "tussock/train.h"
 
 namespace tussock {
@@ -50,6 +51,12 @@ struct BoostingJob {
   GrowthSettings growth;
   int first_round;
   int threads;
+  BinStore bins;
+  /// `data` is this process's part. A back end sums what it derives from rows over all `processes`, numbers
+  /// rows from share.first, and decides nothing else by its own rows, threads or memory.
+  Processes processes;
+  RowShare share;
+  double total_weight;
 
   std::size_t outputs() const { return loss.base_scores.size(); }
   std::uint64_t key_of_tree(int round, std::size_t output) const {
@@ -67,12 +74,14 @@ inline MatrixView label_matrix(const Dataset& data) {
   return {data.labels.data(), data.features.rows, data.targets()};
 }
 
-/// The sum of the weights, which are 1 if there are none.
-double total_weight(std::span<const float> weights, std::size_t rows);
+/// Raises each process's peaks to those of all.
+void combine_peaks(std::span<Magnitudes> magnitudes, const Processes& processes);
+/// Replaces each process's coarse sums by those of all.
+void combine_coarse_sums(std::span<Magnitudes> magnitudes, const Processes& processes);
 
 struct Round {
   std::vector<Tree> trees;  ///< One for each output; none if has_diverged() held for any of them.
-  /// For each validation set, the sum of weight * RowMetric::term() after this round. If there are none, the
+  /// For each validation set, this process's sum of weight * RowMetric::term() after this round. If there are none, the
   /// caller scores the sets.
   std::vector<ExactSum> metric_sums = {};
 };

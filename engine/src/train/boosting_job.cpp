@@ -31,15 +31,29 @@ Buffer<float> initial_scores(const Dataset& data, std::span<const float> base_sc
                    stride);
 }
 
+void combine_peaks(std::span<Magnitudes> magnitudes, const Processes& processes) {
+  const std::vector<Magnitudes> all = processes.gather(magnitudes);
+  for (std::size_t at = 0; at < all.size(); ++at) magnitudes[at % magnitudes.size()].cover(all[at]);
+}
+
+void combine_coarse_sums(std::span<Magnitudes> magnitudes, const Processes& processes) {
+  std::vector<std::uint64_t> sums;
+  for (const Magnitudes& own : magnitudes) sums.insert(sums.end(), {own.gradient_sum, own.hessian_sum});
+  processes.sum_each(std::span(sums));
+  for (std::size_t at = 0; at < magnitudes.size(); ++at) {
+    magnitudes[at].gradient_sum = sums[2 * at];
+    magnitudes[at].hessian_sum = sums[2 * at + 1];
+  }
+}
+
 BoostingJob plan_boosting(const Problem& problem, const Params& params, const LossPlan& loss,
                           const std::optional<RowMetric>& metric, int first_round, int threads) {
   const Dataset& data = problem.training();
   const std::vector<FeatureRule> rules = read_constraints(params, problem.schema());
+  const BinStore bins = problem.bin_store({static_cast<std::uint32_t>(params.max_bin.value_or(kMostByteBins))});
   return {.data = data,
           .validation = metric ? problem.validation() : std::vector<Dataset>(),
-          .cuts = find_cuts(data.features, problem.schema(),
-                            {static_cast<std::uint32_t>(params.max_bin.value_or(kMostByteBins))}, threads,
-                            problem.reader()),
+          .cuts = problem.cuts(bins, threads),
           .loss = loss,
           .metric = metric.value_or(RowMetric()),
           .feature_rules = rules,
@@ -62,7 +76,11 @@ BoostingJob plan_boosting(const Problem& problem, const Params& params, const Lo
                                     static_cast<std::uint32_t>(params.max_cat_threshold - 1)},
                      .resolution = loss.resolution},
           .first_round = first_round,
-          .threads = threads};
+          .threads = threads,
+.bins = bins,
+.processes = problem.holders(),
+.share = problem.share(),
+.total_weight = total_weight(data, problem.holders())};
 }
 
 }  // namespace tussock

@@ -24,6 +24,7 @@ struct ForestJob {
   double min_weight_fraction_leaf;
   bool hard_votes;
   int threads;
+  BinStore bins;
 };
 
 /// The length of CartBuilder::feature_order(): the least prime that has room.

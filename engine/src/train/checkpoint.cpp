@@ -22,18 +22,29 @@ class Fingerprint {
     key_ = derive_key(key_, bytes.size());
   }
 
-  void add(const Dataset& data, MatrixView features) {
+  /// Rows are summed, each with its number, so that it does not matter which process holds which.
+  void add(const Dataset& data, MatrixView features, const Processes& holders) {
+    const std::size_t first_row = holders.share(features.rows).first;
+    std::uint64_t sum = 0;
     for (std::size_t row = 0; row < features.rows; ++row) {
+      Fingerprint own;
+      own.key_ = first_row + row;
       const MatrixView cells = features.slice(row, 1);
       const std::size_t first = cells.is_sparse() ? cells.sparse.row_starts[0] : 0;
       const std::size_t step = cells.is_sparse() ? 1 : cells.column_stride;
-      if (cells.is_sparse()) add(cells.sparse.columns_of(0));
+      if (cells.is_sparse()) own.add(cells.sparse.columns_of(0));
       for (std::size_t at = 0; at < cells.entry_count(); ++at) {
-        key_ = derive_key(key_, same_bits<std::uint32_t>(cells.data[first + at * step]));
+        own.key_ = derive_key(own.key_, same_bits<std::uint32_t>(cells.data[first + at * step]));
       }
+      const auto add_part = [&](const auto column) {
+        const std::size_t width = column.size() / features.rows;
+        own.add(column.subspan(row * width, width));
+      };
+      for (const std::span<const float> column : {data.labels, data.weights, data.base_margins}) add_part(column);
+      add_part(data.groups);
+      sum += own.key_;
     }
-    for (const std::span<const float> column : {data.labels, data.weights, data.base_margins}) add(column);
-    add(data.groups);
+    key_ = derive_key(key_, holders.sum(sum));
   }
 
   std::string text() const { return fmt::format("{:016x}", key_); }
@@ -57,6 +68,16 @@ void check_continues(const Model& model, const Ensemble& fresh, const Schema& sc
   }
 }
 
+/// Only the first process needs to see the file.
+std::optional<Model> load_in_first_process(const std::filesystem::path& path, const Processes& processes) {
+  std::optional<Model> model;
+  if (processes.rank() == 0 && std::filesystem::exists(path)) model = Model::load(path);
+  if (!processes.are_several()) return model;
+  const std::vector<char> bytes = processes.gather(model ? model->serialize(ModelFormat::binary) : "");
+  if (bytes.empty()) return std::nullopt;
+  return Model::deserialize({bytes.data(), bytes.size()});
+}
+
 }  // namespace
 
 Checkpoints::Checkpoints(const Problem& problem, const Params& params, const TrainOptions& options)
@@ -65,8 +86,8 @@ Checkpoints::Checkpoints(const Problem& problem, const Params& params, const Tra
   Fingerprint fingerprint;
   fingerprint.add<char>(
       fmt::format("{} {} {}", list_parameters(params), bool{options.objective}, options.metric.name));
-  fingerprint.add(problem.training(), problem.on_host(problem.training().features));
-  for (const Dataset& set : problem.validation()) fingerprint.add(set, problem.on_host(set.features));
+  fingerprint.add(problem.training(), problem.on_host(problem.training().features), problem.holders());
+  for (const Dataset& set : problem.validation()) fingerprint.add(set, problem.on_host(set.features), problem.holders());
   if (options.start_from != nullptr)
     fingerprint.add<char>(options.start_from->serialize(ModelFormat::binary));
   fingerprint_ = fingerprint.text();
@@ -83,9 +104,11 @@ Unfinished Checkpoints::resume(Ensemble fresh) const {
     }
     state.earlier = static_cast<int>(state.ensemble.rounds());
   }
-  if (!are_kept() || !std::filesystem::exists(options_.checkpoint)) return state;
+  if (!are_kept()) return state;
+  const std::optional<Model> found = load_in_first_process(options_.checkpoint, options_.collective);
+  if (!found) return state;
 
-  const Model saved = Model::load(options_.checkpoint);
+  const Model& saved = *found;
   const Ensemble& ensemble = saved.ensembles().front();
   if (ensemble.parameter(kFingerprint) != fingerprint_ ||
       !parse_number(ensemble.parameter(kBestRound), state.best.round, -1, 1e9) ||
@@ -99,7 +122,7 @@ Unfinished Checkpoints::resume(Ensemble fresh) const {
 }
 
 void Checkpoints::save(const Unfinished& state, bool is_last) {
-  if (!are_kept()) return;
+  if (!are_kept() || Processes(options_.collective).rank() > 0) return;
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - last_saved_;
   if (!is_last && elapsed.count() < options_.checkpoint_seconds) return;
   std::vector<Ensemble> ensembles = {state.ensemble};

@@ -8,6 +8,7 @@
 #include "predict/predict.h"
 #include "train/cart_builder.h"
 #include "train/checkpoint.h"
+#include "train/whole_data.h"
 
 namespace tussock {
 namespace {
@@ -54,10 +55,10 @@ ForestJob plan_forest(const Problem& problem, const Params& params) {
   const auto features = static_cast<std::uint32_t>(data.features.columns);
   const std::uint32_t max_bin =
       params.max_bin.value_or(data.features.rows <= kMostExactRows ? kMostExactRows : kMostByteBins);
+  const BinStore bins = problem.bin_store({.max_bin = max_bin, .fine_tails = true});
   return {.data = data,
           .categories = has_categories ? problem.on_host(data.features) : MatrixView(),
-          .cuts = find_cuts(data.features, problem.schema(), {.max_bin = max_bin, .fine_tails = true},
-                            threads, problem.reader()),
+          .cuts = problem.cuts(bins, threads),
           .bagging = Bagging(problem, params),
           .classes = problem.classes(),
           .first_tree = 0,
@@ -75,7 +76,8 @@ ForestJob plan_forest(const Problem& problem, const Params& params) {
           .min_impurity_decrease = params.min_impurity_decrease,
           .min_weight_fraction_leaf = params.min_weight_fraction_leaf,
           .hard_votes = params.voting == Voting::hard,
-          .threads = threads};
+          .threads = threads,
+.bins = bins};
 }
 
 void check_suits_forest(const Problem& problem, const Params& params, const TrainOptions& options) {
@@ -88,7 +90,7 @@ void check_suits_forest(const Problem& problem, const Params& params, const Trai
   }
   if (params.voting == Voting::hard && problem.classes() == 0)
     fail_usage("voting has no meaning in regression");
-  if (problem.training().targets() > 1 || !problem.training().base_margins.empty() || options.objective ||
+  if (problem.targets() > 1 || !problem.training().base_margins.empty() || options.objective ||
       options.metric.measure) {
     fail_usage("several targets, base margins and custom objectives and metrics are for learner boost");
   }
@@ -107,15 +109,20 @@ Ensemble grow_forest(Problem& problem, const Params& params, const TrainOptions&
   std::vector<Tree>& trees = state.ensemble.trees;
   const std::size_t wanted = state.earlier + params.n_estimators;
   ForestJob job = plan_forest(problem, params);
+  const Processes processes(options.collective);
   const std::size_t part = checkpoints.are_kept()
-                               ? std::max<std::size_t>(params.n_estimators / kCheckpointedParts, job.threads)
+                               ? std::max<std::size_t>(params.n_estimators / kCheckpointedParts, processes.sum(std::size_t{1} * job.threads))
                                : wanted;
   while (trees.size() < wanted) {
-    job.first_tree = trees.size();
-    job.trees = std::min(part, wanted - trees.size());
+    const std::size_t batch = std::min(part, wanted - trees.size());
+    const auto [first, end] = processes.part_of(batch);
+    job.first_tree = trees.size() + first;
+    job.trees = end - first;
     const int done = static_cast<int>(trees.size()) - state.earlier;
-    const auto count = [&](int more) { report_progress(options, {done + more, params.n_estimators}); };
-    std::ranges::move(backend.grow_forest(job, count), std::back_inserter(trees));
+    const auto count = [&](int own) {
+      report_progress(options, {done + static_cast<int>(own * batch / job.trees), params.n_estimators});
+    };
+    std::ranges::move(gather_trees(job.trees > 0 ? backend.grow_forest(job, count) : std::vector<Tree>(), processes), std::back_inserter(trees));
     checkpoints.save(state, trees.size() == wanted);
   }
   return std::move(state.ensemble);

@@ -42,9 +42,15 @@ Link link_of(Loss loss) {
 struct Target {
   std::vector<float> values;
   std::span<const float> weights;
+  Processes holders;
+  double all_weight;
 
-  Target(const Dataset& data, std::size_t target) : values(data.features.rows), weights(data.weights) {
-    copy_rows(label_matrix(data).slice_columns(target, 1), values.data());
+  Target(const Problem& problem, std::size_t target)
+      : values(problem.training().features.rows),
+        weights(problem.training().weights),
+        holders(problem.holders()),
+        all_weight(total_weight(problem.training(), holders)) {
+    if (!values.empty()) copy_rows(label_matrix(problem.training()).slice_columns(target, 1), values.data());
   }
 
   double weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
@@ -52,22 +58,24 @@ struct Target {
   double mean() const {
     ExactSum sum;
     for (std::size_t row = 0; row < values.size(); ++row) sum.add(values[row] * weight(row));
-    return sum.value() / total_weight(weights, values.size());
+    return holders.sum(sum).value() / all_weight;
+  }
+
+  double weight_up_to(float limit) const {
+    ExactSum weighed;
+    for (std::size_t row = 0; row < weights.size(); ++row) weighed.add(values[row] <= limit ? weights[row] : 0);
+    const auto counted = weights.empty() ? std::ranges::count_if(values, [limit](float value) { return value <= limit; }) : 0;
+    return holders.sum(weighed).value() + static_cast<double>(holders.sum(counted));
   }
 
   /// The least value with at least `share` of the weight at or below it, by bisection over the floats.
   float quantile(double share) const {
-    const double wanted = share * total_weight(weights, values.size());
-    std::int64_t low = order_key(std::ranges::min(values));
-    for (std::int64_t high = order_key(std::ranges::max(values)); low < high;) {
+    const std::vector<float> ends = holders.gather(
+        values.empty() ? std::vector<float>() : std::vector{std::ranges::min(values), std::ranges::max(values)});
+    std::int64_t low = order_key(std::ranges::min(ends));
+    for (std::int64_t high = order_key(std::ranges::max(ends)); low < high;) {
       const std::int64_t middle = low + (high - low) / 2;
-      const float limit = key_value(static_cast<std::int32_t>(middle));
-      ExactSum below;
-      for (std::size_t row = 0; row < weights.size(); ++row)
-        below.add(values[row] <= limit ? weights[row] : 0);
-      const auto is_below = [limit](float value) { return value <= limit; };
-      if ((weights.empty() ? static_cast<double>(std::ranges::count_if(values, is_below)) : below.value()) >=
-          wanted) {
+      if (weight_up_to(key_value(static_cast<std::int32_t>(middle))) >= share * all_weight) {
         high = middle;
       } else {
         low = middle + 1;
@@ -77,11 +85,11 @@ struct Target {
   }
 };
 
-float logistic_base_score(const Dataset& data, const Params& params) {
+float logistic_base_score(const Problem& problem, const Params& params) {
   if (params.base_score && (*params.base_score <= 0 || *params.base_score >= 1)) {
     fail_usage("base_score must be a probability between 0 and 1 for binary:logistic");
   }
-  const double share = std::clamp(params.base_score ? *params.base_score : Target(data, 0).mean(),
+  const double share = std::clamp(params.base_score ? *params.base_score : Target(problem, 0).mean(),
                                   kLeastShare, 1 - kLeastShare);
   // With scale_pos_weight XGBoost takes one Newton step from 0, and tuned values of it assume that start.
   if (!params.base_score && params.scale_pos_weight != 1) return static_cast<float>(4 * share - 2);
@@ -89,20 +97,20 @@ float logistic_base_score(const Dataset& data, const Params& params) {
 }
 
 /// The logarithm of each class's share, centred on zero.
-std::vector<float> softmax_base_scores(const Dataset& data, std::size_t classes) {
-  const double total = total_weight(data.weights, data.features.rows);
+std::vector<float> softmax_base_scores(const Problem& problem) {
+  const double total = total_weight(problem.training(), problem.holders());
   std::vector<float> scores;
   double sum = 0;
-  for (const double weight : class_totals(data, classes)) {
+  for (const double weight : class_totals(problem)) {
     sum += scores.emplace_back(logarithm(static_cast<float>(weight / total + kLeastShare)));
   }
-  for (float& score : scores) score = static_cast<float>(score - sum / static_cast<double>(classes));
+  for (float& score : scores) score = static_cast<float>(score - sum / static_cast<double>(problem.classes()));
   return scores;
 }
 
-float regression_base_score(const Dataset& data, const Params& params, const LossPlan& plan,
+float regression_base_score(const Problem& problem, const Params& params, const LossPlan& plan,
                             std::size_t output) {
-  const Target target(data, plan.quantiles.empty() ? output : 0);
+  const Target target(problem, plan.quantiles.empty() ? output : 0);
   if (plan.link == Link::exponential) {
     const double mean = params.base_score ? *params.base_score : std::max(target.mean(), 1e-30);
     if (mean < 1e-30) fail_usage("base_score must be above 0 for this objective");
@@ -115,23 +123,27 @@ float regression_base_score(const Dataset& data, const Params& params, const Los
 }
 
 std::vector<float> base_scores(const Problem& problem, const Params& params, const LossPlan& plan) {
-  const Dataset& data = problem.training();
-  if (plan.loss == Loss::logistic) return {logistic_base_score(data, params)};
+  if (plan.loss == Loss::logistic) return {logistic_base_score(problem, params)};
   if (plan.loss == Loss::softmax) {
     return params.base_score ? std::vector(problem.classes(), static_cast<float>(*params.base_score))
-                             : softmax_base_scores(data, problem.classes());
+                             : softmax_base_scores(problem);
   }
-  std::vector<float> scores(std::max(data.targets(), plan.quantiles.size()));
-  for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = regression_base_score(data, params, plan, k);
+  std::vector<float> scores(std::max(problem.targets(), plan.quantiles.size()));
+  for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = regression_base_score(problem, params, plan, k);
   return scores;
 }
 
-std::vector<float> sample_of(std::span<const float> values) {
+/// In no particular order.
+std::vector<float> sample_of(std::span<const float> values, const Processes& holders) {
   constexpr std::size_t kSamples = 4096;
-  if (values.size() <= kSamples) return {values.begin(), values.end()};
-  std::vector<float> sample(kSamples);
-  for (std::size_t at = 0; at < kSamples; ++at) sample[at] = values[random_below(0, at, values.size())];
-  return sample;
+  const RowShare share = holders.share(values.size());
+  if (share.all <= kSamples) return holders.gather(values);
+  std::vector<float> sample;
+  for (std::size_t at = 0; at < kSamples; ++at) {
+    const std::size_t row = random_below(0, at, share.all) - share.first;
+    if (row < values.size()) sample.push_back(values[row]);
+  }
+  return holders.gather(sample);
 }
 
 /// The value that 1 / `part` of the values are below; 1 if there are none.
@@ -144,8 +156,8 @@ float low_value(std::vector<float> values, std::size_t part) {
 
 /// The median distance from the median, or else from 0, among targets that are not on it: outliers do not
 /// move it.
-float typical_size(std::span<const float> targets, bool about_median) {
-  std::vector<float> distances = sample_of(targets);
+float typical_size(const Target& target, bool about_median) {
+  std::vector<float> distances = sample_of(target.values, target.holders);
   const float centre = about_median ? low_value(distances, 2) : 0;
   for (float& distance : distances) distance = std::abs(distance - centre);
   std::erase(distances, 0.0F);
@@ -153,13 +165,13 @@ float typical_size(std::span<const float> targets, bool about_median) {
 }
 
 /// The g and h of a typical row of weight 1.
-Resolution typical_derivatives(const Dataset& data, const LossPlan& plan) {
+Resolution typical_derivatives(const Problem& problem, const LossPlan& plan) {
   constexpr float kTypicalLambda = 1.0F / 16;
   if (plan.loss == Loss::supplied) return {kTypicalLambda, kTypicalLambda};
   if (plan.link == Link::logistic || plan.link == Link::softmax || plan.loss == Loss::gamma) return {};
   float size = INFINITY;
-  for (std::size_t k = 0; k < data.targets(); ++k) {
-    size = std::min(size, typical_size(Target(data, k).values, plan.link == Link::identity));
+  for (std::size_t k = 0; k < problem.targets(); ++k) {
+    size = std::min(size, typical_size(Target(problem, k), plan.link == Link::identity));
   }
   if (plan.link == Link::identity)
     return {plan.loss == Loss::pseudo_huber ? std::min(size, plan.shape) : size, 1};
@@ -169,15 +181,15 @@ Resolution typical_derivatives(const Dataset& data, const LossPlan& plan) {
 
 void check_labels(const Problem& problem, const Params& params, const LossPlan& plan) {
   const Dataset& data = problem.training();
-  if (data.targets() > 1 && (plan.loss == Loss::quantile || plan.loss == Loss::supplied)) {
-    fail_usage("this objective takes one target, not {}", data.targets());
+  if (problem.targets() > 1 && (plan.loss == Loss::quantile || plan.loss == Loss::supplied)) {
+    fail_usage("this objective takes one target, not {}", problem.targets());
   }
   if (is_ranking(params.objective) && data.groups.empty())
     fail_usage("a ranking objective needs the query of each row");
   for (std::size_t at = 0; plan.link == Link::exponential && at < data.labels.size(); ++at) {
     if (plan.loss == Loss::gamma ? data.labels[at] > 0 : data.labels[at] >= 0) continue;
     fail_data("the training set, row {}: label {} must be {} 0 for this objective",
-              problem.given_row(at / data.targets()) + 1, data.labels[at],
+              problem.share().first + problem.given_row(at / data.targets()) + 1, data.labels[at],
               plan.loss == Loss::gamma ? "above" : "at least");
   }
 }
@@ -239,8 +251,8 @@ LossPlan plan_loss(const Problem& problem, const Params& params, const CustomObj
     return plan;
   }
   if (plan.loss == Loss::supplied) plan.supplied = lambda_mart(data, params, threads);
-  const float light_weight = low_value(sample_of(data.weights), kLightPart);
-  const Resolution typical = typical_derivatives(data, plan);
+  const float light_weight = low_value(sample_of(data.weights, problem.holders()), kLightPart);
+  const Resolution typical = typical_derivatives(problem, plan);
   plan.resolution = {light_weight * typical.gradient, light_weight * typical.hessian};
   return plan;
 }

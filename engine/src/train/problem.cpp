@@ -10,6 +10,7 @@
 #include "predict/predict.h"
 #include "train/backend.h"
 #include "tussock/sparse.h"
+#include "tussock/spelling.h"
 #include "tussock/units.h"
 
 namespace tussock {
@@ -18,9 +19,9 @@ namespace {
 constexpr std::size_t kMostRows = (std::size_t{1} << 31) - 1;
 constexpr std::size_t kMostFeatures = 1 << 20;
 
-void check_dataset(const Dataset& data, std::size_t columns, std::size_t classes, const std::string& name) {
+void check_dataset(const Dataset& data, std::size_t columns, std::size_t classes, const std::string& name, RowShare share) {
   const std::size_t rows = data.features.rows;
-  if (rows == 0 || rows > kMostRows) fail_data("{} has {} rows; it needs 1 to {}", name, rows, kMostRows);
+  if (share.all == 0 || share.all > kMostRows) fail_data("{} has {} rows; it needs 1 to {}", name, share.all, kMostRows);
   if (columns == 0 || columns > kMostFeatures) {
     fail_data("{} has {} features; it needs 1 to {}", name, columns, kMostFeatures);
   }
@@ -28,6 +29,7 @@ void check_dataset(const Dataset& data, std::size_t columns, std::size_t classes
     fail_data("{} has {} features where {} are expected", name, data.features.columns, columns);
   }
   check_sparse(data.features);
+  if (rows == 0) return;
   if (data.labels.empty() || data.labels.size() % rows != 0 || (classes > 0 && data.labels.size() != rows)) {
     fail_data("{} has {} rows but {} labels", name, rows, data.labels.size());
   }
@@ -42,14 +44,14 @@ void check_dataset(const Dataset& data, std::size_t columns, std::size_t classes
   for (std::size_t at = 0; at < data.labels.size(); ++at) {
     const float label = data.labels[at];
     if (!std::isfinite(label))
-      fail_data("{}, row {}: the label is missing or infinite", name, at / data.targets() + 1);
+      fail_data("{}, row {}: the label is missing or infinite", name, share.first + at / data.targets() + 1);
     if (classes > 0 && !(label >= 0 && label < static_cast<float>(classes) && label == std::trunc(label))) {
-      fail_data("{}, row {}: label {} is not a position among {} classes", name, at + 1, label, classes);
+      fail_data("{}, row {}: label {} is not a position among {} classes", name, share.first + at + 1, label, classes);
     }
   }
   for (std::size_t row = 0; row < data.weights.size(); ++row) {
     if (data.weights[row] >= 0 && std::isfinite(data.weights[row])) continue;
-    fail_data("{}, row {}: weight {} is not a finite number from 0 up", name, row + 1, data.weights[row]);
+    fail_data("{}, row {}: weight {} is not a finite number from 0 up", name, share.first + row + 1, data.weights[row]);
   }
 }
 
@@ -62,22 +64,23 @@ Storage storage_of(MatrixView features) {
   return Storage::sparse;
 }
 
-/// None if every row has weight.
-std::optional<std::vector<std::size_t>> rows_with_weight(const Dataset& data) {
-  if (std::ranges::find(data.weights, 0.0F) == data.weights.end()) return std::nullopt;
+/// None if every row of this process has weight.
+std::optional<std::vector<std::size_t>> rows_with_weight(const Dataset& data, const Processes& holders) {
+  const std::size_t count = data.features.rows - std::ranges::count(data.weights, 0.0F);
+  if (holders.sum(count) == 0) fail_data("every row of a data set has weight 0");
+  if (count == data.features.rows) return std::nullopt;
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < data.weights.size(); ++row) {
     if (data.weights[row] > 0) rows.push_back(row);
   }
-  if (rows.empty()) fail_data("every row of a data set has weight 0");
   return rows;
 }
 
 /// Each class that has rows gets the same total weight, and the grand total is unchanged.
-std::vector<double> balancing_factors(const Dataset& data, std::size_t classes) {
-  std::vector<double> factors = class_totals(data, classes);
-  const double share = total_weight(data.weights, data.features.rows) /
-                       static_cast<double>(classes - std::ranges::count(factors, 0.0));
+std::vector<double> balancing_factors(const Problem& problem) {
+  std::vector<double> factors = class_totals(problem);
+  const double share = total_weight(problem.training(), problem.holders()) /
+                       static_cast<double>(factors.size() - std::ranges::count(factors, 0.0));
   for (double& factor : factors) factor = factor > 0 ? share / factor : 0;
   return factors;
 }
@@ -97,8 +100,7 @@ std::vector<double> listed_factors(const std::string& list, const std::vector<st
     const std::string name = entry.substr(0, colon);
     const auto found = std::ranges::find(classes, name);
     if (found == classes.end()) {
-      fail_usage("class_weight: there is no class \"{}\"; did you mean {}?", name,
-                 nearest_word(name, classes));
+      fail_usage("class_weight: there is no class \"{}\"{}", name, did_you_mean(name, classes));
     }
     factors[found - classes.begin()] = factor;
   }
@@ -115,37 +117,50 @@ T& Problem::keep(T value) const {
 }
 
 Problem::Problem(const Dataset& data, const Params& params, const TrainOptions& options,
-                 const Backend& backend)
-    : schema_(options.schema), training_(data), validation_(options.validation) {
+                 const Backend& backend, const Processes& holders)
+    : holders_(holders), bins_(holders.are_several() ? nullptr : options.bins), targets_(holders.largest(data.targets())), schema_(options.schema), training_(data), validation_(options.validation) {
   if (options.start_from != nullptr && schema_.features.empty())
     schema_.features = options.start_from->schema().features;
   schema_.absent = params.absent;
   const std::size_t columns = schema_.features.empty() ? data.features.columns : schema_.features.size();
   const auto admit = [&](Dataset& set, const std::string& name) {
-    check_dataset(set, columns, classes(), name);
-    if (set.targets() != data.targets())
-      fail_data("{} has {} targets, not {}", name, set.targets(), data.targets());
+    check_dataset(set, columns, classes(), name, holders_.share(set.features.rows));
+    if (set.features.rows > 0 && set.targets() != targets_)
+      fail_data("{} has {} targets, not {}", name, set.targets(), targets_);
+    if (holders_.largest(columns) != columns || holders_.any(set.features.is_sparse()) != set.features.is_sparse())
+      fail_data("{} must have the same columns in every process, and be sparse in all or none", name);
     if (set.features.data.on_device) reader_ = &backend.device_reader();
     set.features = with_absent_rule(set.features, schema_);
   };
   admit(training_, "the training set");
-  if (auto rows = rows_with_weight(training_)) keep_training_rows(std::move(*rows));
+  drop_weightless_rows();
   for (std::size_t at = 0; at < validation_.size(); ++at) {
     admit(validation_[at], fmt::format("validation set {}", at + 1));
-    if (const auto rows = rows_with_weight(validation_[at])) validation_[at] = take(validation_[at], *rows);
+    if (const auto rows = rows_with_weight(validation_[at], holders_)) validation_[at] = take(validation_[at], *rows);
   }
   name_features();
-  schema_.trained_on = storage_of(training_.features);
+  schema_.trained_on = std::ranges::max(holders_.gather_one(storage_of(training_.features)));
   const bool continues_regression =
       options.start_from != nullptr && options.start_from->schema().classes.empty();
-  if (data.targets() > 1 && params.objective != Objective::automatic && !is_for_amounts(params.objective)) {
+  if (targets_ > 1 && params.objective != Objective::automatic && !is_for_amounts(params.objective)) {
     fail_usage("several targets need an objective for amounts");
   }
-  if (schema_.classes.empty() && data.targets() == 1 && !continues_regression)
-    encode_labels(params.objective);
+  if (schema_.classes.empty() && targets_ == 1 && !continues_regression)
+    encode_labels(params.objective, holders_.are_several() ? options.collective : nullptr);
   check_classes(params.objective);
   if (params.early_stopping_rounds > 0 && validation_.empty()) hold_out(params);
   apply_class_weights(params);
+  share_ = holders_.share(training_.features.rows);
+}
+
+BinStore Problem::bin_store(Binning binning) const {
+  return {bins_ != nullptr ? bins_->content_for(training_.features) : nullptr, binning};
+}
+
+Cuts Problem::cuts(const BinStore& store, int threads) const {
+  return *store.get_made([&] {
+    return std::make_shared<const Cuts>(find_cuts(training_.features, schema_, store.binning, threads, reader_, holders_));
+  });
 }
 
 void Problem::check_classes(Objective objective) const {
@@ -181,6 +196,10 @@ Dataset Problem::take(const Dataset& data, std::span<const std::size_t> rows) {
           keep(take_codes(data.groups, rows)), take_cells(data.base_margins)};
 }
 
+void Problem::drop_weightless_rows() {
+  if (auto rows = rows_with_weight(training_, holders_)) keep_training_rows(std::move(*rows));
+}
+
 void Problem::keep_training_rows(std::vector<std::size_t> rows) {
   training_ = take(training_, rows);
   for (std::size_t& row : rows) row = given_row(row);
@@ -198,10 +217,10 @@ void Problem::start_from(const Ensemble& ensemble, const Backend& backend, int t
   const Predictor predictor(ensemble);
   const auto advance = [&](Dataset& set) {
     check_base_margins(set.base_margins, set.features.rows, ensemble);
-    if (set.base_margins.empty() != training_.base_margins.empty()) {
+    if (holders_.any(!set.base_margins.empty()) != holders_.any(!training_.base_margins.empty())) {
       fail_usage("base margins must be given for the training set and every validation set, or for none");
     }
-    if (ensemble.trees.empty()) return;
+    if (ensemble.trees.empty() || set.features.rows == 0) return;
     std::vector<float>& margins = keep(std::vector<float>(set.features.rows * ensemble.outputs()));
     backend.predict(predictor, {set.features, margins, true, set.base_margins, threads});
     set.base_margins = margins;
@@ -216,17 +235,15 @@ void Problem::name_features() {
   }
 }
 
-void Problem::encode_labels(Objective objective) {
+void Problem::encode_labels(Objective objective, Collective* collective) {
   const std::span<const float> given = training_.labels;
   std::vector<float> positions(given.begin(), given.end());
-  schema_.classes = encode_classes(positions, objective);
+  schema_.classes = encode_classes(positions, objective, collective);
   if (schema_.classes.empty()) return;
   training_.labels = keep(std::move(positions));
 
   std::vector<float> class_values(classes());
-  for (std::size_t row = 0; row < given.size(); ++row) {
-    class_values[static_cast<std::size_t>(training_.labels[row])] = given[row];
-  }
+  for (std::size_t k = 0; k < classes(); ++k) parse_number(schema_.classes[k], class_values[k], -INFINITY, INFINITY);
   for (Dataset& set : validation_) {
     const std::span<float> labels = keep(std::vector<float>(set.labels.begin(), set.labels.end()));
     for (float& label : labels) {
@@ -247,7 +264,7 @@ void Problem::apply_class_weights(const Params& params) {
   if (params.class_weight.empty() && params.scale_pos_weight == 1) return;
   if (classes() == 0) fail_usage("class_weight has no meaning in regression");
   std::vector<double> factors = params.class_weight == "balanced"
-                                    ? balancing_factors(training_, classes())
+                                    ? balancing_factors(*this)
                                     : listed_factors(params.class_weight, schema_.classes);
   factors.back() *= params.scale_pos_weight;
   const std::span<float> weights = keep(std::vector<float>(training_.labels.size()));
@@ -257,7 +274,7 @@ void Problem::apply_class_weights(const Params& params) {
     if (std::isinf(weights[row])) fail_usage("the class weights make the weight of row {} infinite", row + 1);
   }
   training_.weights = weights;
-  if (auto rows = rows_with_weight(training_)) keep_training_rows(std::move(*rows));
+  drop_weightless_rows();
 }
 
 void report_progress(const TrainOptions& options, const Progress& progress) {
@@ -266,19 +283,20 @@ void report_progress(const TrainOptions& options, const Progress& progress) {
   }
 }
 
-double total_weight(std::span<const float> weights, std::size_t rows) {
-  if (weights.empty()) return static_cast<double>(rows);
+double total_weight(const Dataset& data, const Processes& holders) {
   ExactSum total;
-  for (const float weight : weights) total.add(weight);
-  return total.value();
+  for (const float weight : data.weights) total.add(weight);
+  return holders.sum(total).value() + static_cast<double>(holders.sum(data.features.rows - data.weights.size()));
 }
 
-std::vector<double> class_totals(const Dataset& data, std::size_t classes) {
-  std::vector<ExactSum> sums(classes);
+std::vector<double> class_totals(const Problem& problem) {
+  const Dataset& data = problem.training();
+  std::vector<ExactSum> sums(problem.classes());
   for (std::size_t row = 0; row < data.labels.size(); ++row) {
     sums[static_cast<std::size_t>(data.labels[row])].add(data.weights.empty() ? 1 : data.weights[row]);
   }
-  std::vector<double> totals(classes);
+  problem.holders().sum_each(std::span(sums));
+  std::vector<double> totals(sums.size());
   std::ranges::transform(sums, totals.begin(), &ExactSum::value);
   return totals;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "data/device_reader.h"
+#include "data/bin_store.h"
+#include "parallel/processes.h"
 #include "tussock/train.h"
 
 namespace tussock {
@@ -11,13 +12,18 @@ namespace tussock {
 /// It borrows the caller's arrays wherever they need no change.
 class Problem {
  public:
-  Problem(const Dataset& data, const Params& params, const TrainOptions& options, const Backend& backend);
+  /// `holders` are the processes that each hold a part of the rows.
+  Problem(const Dataset& data, const Params& params, const TrainOptions& options, const Backend& backend, const Processes& holders);
   Problem(const Problem&) = delete;
   Problem& operator=(const Problem&) = delete;
   ~Problem() = default;
 
   const Schema& schema() const { return schema_; }
   std::size_t classes() const { return schema_.classes.size(); }
+  std::size_t targets() const { return targets_; }
+  const Processes& holders() const { return holders_; }
+  /// Of the training rows.
+  RowShare share() const { return share_; }
   const Dataset& training() const { return training_; }
   const std::vector<Dataset>& validation() const { return validation_; }
   /// Null unless some features are in a device's memory.
@@ -27,6 +33,9 @@ class Problem {
   /// The features, or a copy on the host that lasts as long as this does.
   MatrixView on_host(MatrixView features) const;
 
+  BinStore bin_store(Binning binning) const;
+  Cuts cuts(const BinStore& store, int threads) const;
+
   /// Makes the ensemble's margins the base margins of every set.
   void start_from(const Ensemble& ensemble, const Backend& backend, int threads);
 
@@ -35,13 +44,18 @@ class Problem {
   T& keep(T value) const;
   MatrixView take_features(MatrixView features, std::span<const std::size_t> rows);
   Dataset take(const Dataset& data, std::span<const std::size_t> rows);
+  void drop_weightless_rows();
   void keep_training_rows(std::vector<std::size_t> rows);
   void hold_out(const Params& params);
   void name_features();
-  void encode_labels(Objective objective);
+  void encode_labels(Objective objective, Collective* collective);
   void check_classes(Objective objective) const;
   void apply_class_weights(const Params& params);
 
+  Processes holders_;
+  const BinCache* bins_;
+  std::size_t targets_ = 1;
+  RowShare share_;
   Schema schema_;
   Dataset training_;
   std::vector<Dataset> validation_;
@@ -54,6 +68,9 @@ class Problem {
 void report_progress(const TrainOptions& options, const Progress& progress);
 
 /// The sum of the weights in each class.
-std::vector<double> class_totals(const Dataset& data, std::size_t classes);
+std::vector<double> class_totals(const Problem& problem);
+
+/// The sum of the weights, which are 1 if there are none.
+double total_weight(const Dataset& data, const Processes& holders);
 
 }  // namespace tussock

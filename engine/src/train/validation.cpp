@@ -55,14 +55,13 @@ const char* unmet_need(Metric metric, const Problem& problem, const LossPlan& lo
 }
 
 /// The mean of ln(count!), which makes the Poisson metric a true likelihood and does not depend on the model.
-double poisson_offset(const Dataset& set) {
-  double sum = 0;
+double poisson_offset(const Dataset& set, const Problem& problem) {
+  ExactSum sum;
   for (std::size_t at = 0; at < set.labels.size(); ++at) {
     int sign = 0;
-    sum +=
-        lgamma_r(set.labels[at] + 1.0, &sign) * (set.weights.empty() ? 1 : set.weights[at / set.targets()]);
+    sum.add(lgamma_r(set.labels[at] + 1.0, &sign) * (set.weights.empty() ? 1 : set.weights[at / set.targets()]));
   }
-  return sum / total_weight(set.weights, set.features.rows) / static_cast<double>(set.targets());
+  return problem.holders().sum(sum).value() / total_weight(set, problem.holders()) / static_cast<double>(problem.targets());
 }
 
 }  // namespace
@@ -91,16 +90,16 @@ Validation::Validation(const Problem& problem, const Params& params, const LossP
       loss.link == Link::exponential,
       static_cast<float>(metric_ == Metric::tweedie ? params.tweedie_variance_power : params.huber_slope),
       static_cast<int>(loss.base_scores.size()),
-      static_cast<int>(problem.training().targets()),
+      static_cast<int>(problem.targets()),
       quantiles_.data()};
   for (const Dataset& set : problem.validation()) {
-    weights_.push_back(total_weight(set.weights, set.features.rows));
-    offsets_.push_back(metric_ == Metric::poisson ? poisson_offset(set) : 0);
+    weights_.push_back(total_weight(set, problem.holders()));
+    offsets_.push_back(metric_ == Metric::poisson ? poisson_offset(set, problem) : 0);
   }
 }
 
 double Validation::mean_of(const ExactSum& sum, std::size_t set) const {
-  const double mean = sum.value() / weights_[set];
+  const double mean = problem_.holders().sum(sum).value() / weights_[set];
   return metric_ == Metric::rmse ? std::sqrt(mean) : mean;
 }
 
@@ -117,8 +116,9 @@ double Validation::measure_order(const Dataset& rows, MatrixView scores) const {
   for (std::size_t row = 0; linked.columns > 1 && row < linked.rows; ++row) {
     softmax<1>(&linked(row, 0), &linked(row, 0), 1, static_cast<int>(linked.columns));
   }
-  const double area =
-      (metric_ == Metric::auc ? roc_auc : precision_recall_auc)(linked, rows.labels, rows.weights);
+  const Processes& holders = problem_.holders();
+  linked = {holders.sum(linked.rows), linked.columns, holders.gather(linked.values)};
+  const double area = (metric_ == Metric::auc ? roc_auc : precision_recall_auc)(linked, holders.gather(rows.labels), holders.gather(rows.weights));
   if (std::isnan(area)) fail_data("eval_metric {} needs two classes in each validation set", name_);
   return area;
 }

@@ -25,6 +25,9 @@ void check_fold_options(const FoldOptions& options);
 std::vector<std::uint32_t> deal_rows(const Examples& examples, const FoldOptions& folds, std::int64_t seed,
                                      std::size_t repeat = 0);
 
+/// Whether that many fits are quicker at once, on a thread each, than in turn on all of the plan's threads.
+bool trains_side_by_side(const Examples& examples, const TrainingPlan& plan, int fits);
+
 /// The rows that were held out in one repeat or fold, and what was predicted for each.
 struct HeldOut {
   std::vector<std::size_t> rows = {};

@@ -47,7 +47,7 @@ struct Examples {
   std::vector<WindowPlace> windows = {};  ///< By row.
 };
 
-/// The recipe for data that is signals: a folder, series with labels, or a log for which a recipe is named.
+/// The recipe for data that is signals: a folder of classes, series with labels, or logs for which a recipe is named.
 /// Null for a table.
 const Recipe* recipe_for(const std::filesystem::path& path, const DataOptions& options);
 

@@ -18,6 +18,8 @@ struct TrainingChoices {
   std::optional<Balance> balance = {};
   std::optional<SmoteOptions> smote = {};  ///< Its seed and threads are taken from the parameters.
   std::string critical_speed = {};  ///< For the adaptive recipe: "auto", which is the default, or a number.
+  /// For fit() of a table without SMOTE. The processes on a machine share its cores and cards between them.
+  Collective* collective = nullptr;
 };
 
 struct TrainingPlan {
@@ -26,7 +28,10 @@ struct TrainingPlan {
   SmoteOptions smote = {};
   std::shared_ptr<const Backend> backend = {};
   std::optional<double> critical_speed = {};  ///< Nothing lets cross-validation choose.
+  Collective* collective = nullptr;
 };
+
+Params with_parameters(Params params, const ParameterList& list);
 
 /// `recipe` is null for a table, which is not balanced unless asked. Opens the device. Throws a usage Error
 /// for a bad choice, and for one that another would make pointless.
@@ -46,6 +51,8 @@ struct FitOptions {
   const Model* start_from = nullptr;
   std::filesystem::path checkpoint = {};
   double checkpoint_seconds = kCheckpointSeconds;
+  CustomMetric metric = {};
+  const BinCache* bins = nullptr;
 };
 
 /// Trains on all of `examples`. The model of signals holds their recipe.

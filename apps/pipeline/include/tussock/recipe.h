@@ -16,6 +16,7 @@ enum class Balance { none, smote, weights };
 
 /// Throws a usage Error unless `name` is one of the enumerators.
 Balance parse_balance(std::string_view name);
+std::string_view balance_name(Balance balance);
 
 struct Recipe {
   std::string name;

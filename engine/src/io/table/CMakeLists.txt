@@ -13,6 +13,7 @@ target_sources(tussock_engine PRIVATE
   row_names.cpp
   scanner.cpp
   separator.cpp
+  shards.cpp
   source.cpp
   table_data.cpp
   table_file.cpp

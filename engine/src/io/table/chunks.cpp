@@ -2,7 +2,6 @@
 // order, and the rare chunk that started inside a quoted cell is counted again from the right place.
 #include "io/table/chunks.h"
 
-#include "core/portable.h"
 #include "fail.h"
 #include "io/table/size_limits.h"
 #include "parallel/parallel.h"
@@ -10,32 +9,38 @@
 namespace tussock::table {
 namespace {
 
+/// Of offsets in a shard's body, since processes exchange it.
 struct Count {
-  std::string_view text;
+  std::size_t begin = 0;
+  std::size_t end = 0;
   std::size_t rows = 0;
   std::size_t lines = 0;
-  bool at_long_row = false;
+  std::size_t long_rows = 0;
 };
 
 /// Counts rows from `begin` until one ends at or after `limit`.
 Count count_rows(const Layout& layout, const char* begin, const char* limit) {
+  const auto offset = [&](const char* position) -> std::size_t { return position - layout.body.data(); };
   Scanner scanner({begin, layout.body.end()}, layout.dialect, 0);
   std::size_t rows = 0;
   while (scanner.position() < limit && scanner.find_row(layout.columns.size())) {
     const Scanner start = scanner;
     scanner.skip_row();
     if (std::string_view(start.position(), scanner.position()).size() > kMostRowBytes) {
-      return {{begin, start.position()}, rows, start.line(), true};
+      return {offset(begin), offset(start.position()), rows, start.line(), 1};
     }
     ++rows;
   }
-  return {{begin, scanner.position()}, rows, scanner.line()};
+  return {offset(begin), offset(scanner.position()), rows, scanner.line()};
 }
 
-/// The start of the first line within `block`, a part of the body, or else the end of the block.
-const char* first_line_start(const Layout& layout, std::string_view block) {
-  if (block.data() == layout.body.data()) return block.data();
-  return std::find(block.data() - 1, block.end() - 1, layout.dialect.newline) + 1;
+/// Every cell takes a byte, so with more cells than that some row is short. This finds it before memory is taken
+/// for cells that do not exist.
+void check_cells_fit(const Chunk& chunk) {
+  const auto& [source, layout] = *chunk.shard;
+  if (chunk.rows * layout.columns.size() <= chunk.text.size() + 1) return;
+  for (Scanner scanner(chunk.text, layout.dialect, chunk.first_line); scanner.find_row(layout.columns.size()); scanner.skip_row())
+    check_row(source, layout, scanner);
 }
 
 }  // namespace
@@ -60,40 +65,48 @@ void check_row(const Source& source, const Layout& layout, Scanner start) {
             found == 1 ? "cell" : "cells", width, width == 1 ? "column" : "columns", advice);
 }
 
-std::vector<Chunk> find_chunks(const Source& source, const Layout& layout, int threads) {
-  const std::size_t size = layout.body.size();
-  const auto block_at = [&](std::size_t index) {
-    return layout.body.substr(index * kChunkBytes, kChunkBytes);
-  };
-  std::vector<Count> counts(ceil_divide(size, kChunkBytes));
-  parallel_for(counts.size(), threads, [&](std::size_t index, int) {
-    const std::string_view block = block_at(index);
-    counts[index] = count_rows(layout, first_line_start(layout, block), block.end());
-    source.release(block);
+std::vector<Chunk> find_chunks(const Shards& shards, int threads, const Processes& processes) {
+  std::vector<std::string_view> bodies;
+  for (const Shard& shard : shards) bodies.push_back(shard.layout.body);
+  const std::vector<Block> blocks = cut_blocks(bodies, processes);
+  std::vector<Count> counts(blocks.size());
+  parallel_for(blocks.size(), threads, [&](std::size_t index, int) {
+    const Block& block = blocks[index];
+    if (!block.is_own) return;
+    const auto& [source, layout] = shards[block.shard];
+    counts[index] = count_rows(layout, first_line_start(layout.body, block.text, layout.dialect.newline), block.text.end());
+    source.release(block.text);
   });
+  processes.sum_each(std::span(counts));
 
   std::vector<Chunk> chunks;
-  const char* at = layout.body.data();
-  std::size_t rows = 0;
-  std::size_t line = layout.body_line;
-  for (std::size_t index = 0; index < counts.size(); ++index) {
+  std::size_t at = 0;
+  std::size_t line = 0;
+  std::size_t own_rows = 0;
+  std::size_t all_rows = 0;
+  for (std::size_t index = 0; index < blocks.size(); ++index) {
+    const Block& block = blocks[index];
+    const Shard& shard = shards[block.shard];
+    const std::string_view body = shard.layout.body;
+    if (block.text.data() == body.data()) {
+      at = 0;
+      line = shard.layout.body_line;
+    }
     Count& count = counts[index];
-    if (count.text.data() != at) count = count_rows(layout, at, block_at(index).end());
-    if (count.at_long_row) fail_long_row(source, line + count.lines);
-    chunks.push_back({count.text, count.rows, rows, line});
-    at = count.text.end();
-    rows += count.rows;
+    if (count.begin != at) count = count_rows(shard.layout, body.data() + at, block.text.end());
+    if (count.long_rows > 0) fail_long_row(shard.source, line + count.lines);
+    if (block.is_own) {
+      chunks.push_back({&shard, body.substr(at, count.end - at), count.rows, own_rows, line});
+      check_cells_fit(chunks.back());
+      own_rows += count.rows;
+    }
+    at = count.end;
+    all_rows += count.rows;
     line += count.lines;
   }
-  if (rows == 0) fail_data("{}: there are no rows below the header", source.name());
-  if (rows > kMostRows) fail_data("{}: there are more rows than the limit of {}", source.name(), kMostRows);
-  // Every cell takes a byte, so some row is short. Find it before memory is taken for cells that do not
-  // exist.
-  if (rows * layout.columns.size() > size + 1) {
-    for (Scanner scanner = layout.scan(); scanner.find_row(layout.columns.size()); scanner.skip_row()) {
-      check_row(source, layout, scanner);
-    }
-  }
+  const std::string& name = shards.front().source.name();
+  if (all_rows == 0) fail_data("{}: there are no rows below the header", name);
+  if (all_rows > kMostRows) fail_data("{}: there are more rows than the limit of {}", name, kMostRows);
   return chunks;
 }
 

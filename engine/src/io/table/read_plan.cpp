@@ -9,37 +9,29 @@
 namespace tussock::table {
 namespace {
 
-/// Calls visit(column, text, line) for the cells of the rows, from the top, while wants_more(rows_seen).
-template <class Wanted, class Visit>
-void visit_cells(const Layout& layout, const Wanted& wants_more, const Visit& visit) {
-  Scanner scanner = layout.scan();
-  for (std::size_t row = 0; wants_more(row) && scanner.find_row(layout.columns.size()); ++row) {
-    const std::size_t line = scanner.line();
-    const std::vector<Cell> cells = scanner.next_row();
-    for (std::size_t column = 0; column < std::min(cells.size(), layout.columns.size()); ++column) {
-      visit(column, cells[column].text, line);
-    }
-  }
-}
-
 bool may_be_numeric(ColumnUse use) {
   return is_open(use) || use == ColumnUse::number || use == ColumnUse::exact;
 }
 
 /// Whether a cell could hold a comma, or a point where spreadsheets use one to group thousands.
-bool may_be_doubtful(const Layout& layout) {
-  const auto holds = [&](char letter) { return layout.body.find(letter) != std::string_view::npos; };
-  const char separator = layout.dialect.separator;
-  return holds(separator == ',' ? '"' : ',') || (separator == ';' && holds('.'));
+bool may_be_doubtful(const Shard& shard) {
+  const char separator = shard.layout.dialect.separator;
+  for (std::size_t at = 0; at < shard.layout.body.size(); at += kBlockBytes) {
+    const std::string_view block = shard.layout.body.substr(at, kBlockBytes);
+    const auto holds = [&](char letter) { return block.find(letter) != std::string_view::npos; };
+    if (holds(separator == ',' ? '"' : ',') || (separator == ';' && holds('.'))) return true;
+    shard.source.release(block);
+  }
+  return false;
 }
 
 }  // namespace
 
-std::vector<ColumnUse> guess_uses(const Layout& layout, std::span<const ColumnUse> uses) {
+std::vector<ColumnUse> guess_uses(const Shards& shards, std::span<const ColumnUse> uses) {
   std::vector<std::size_t> numbers(uses.size());
   std::vector<std::size_t> texts(uses.size());
   const auto in_sample = [](std::size_t row) { return row < kSampleRows; };
-  visit_cells(layout, in_sample, [&](std::size_t column, std::string_view cell, std::size_t) {
+  visit_cells(shards, in_sample, [&](std::size_t column, std::string_view cell, const Source&, std::size_t) {
     if (!is_open(uses[column])) return;
     const CellKind kind = kind_of(cell);
     if (kind != CellKind::missing) ++(kind == CellKind::number ? numbers : texts)[column];
@@ -52,14 +44,15 @@ std::vector<ColumnUse> guess_uses(const Layout& layout, std::span<const ColumnUs
   return settled;
 }
 
-char find_decimal_mark(const Source& source, const Layout& layout, std::span<const ColumnUse> uses) {
+char find_decimal_mark(const Shards& shards, std::span<const ColumnUse> uses) {
+  const Layout& layout = shards.front().layout;
   std::size_t points = 0;
   std::size_t commas = 0;
   std::string doubt;
   const auto undecided = [&](std::size_t row) {
-    return row < kSampleRows || (points + commas == 0 && (row > kSampleRows || may_be_doubtful(layout)));
+    return row < kSampleRows || (points + commas == 0 && (row > kSampleRows || std::ranges::any_of(shards, may_be_doubtful)));
   };
-  visit_cells(layout, undecided, [&](std::size_t column, std::string_view cell, std::size_t line) {
+  visit_cells(shards, undecided, [&](std::size_t column, std::string_view cell, const Source& source, std::size_t line) {
     if (!may_be_numeric(uses[column]) || cell.find_first_of(".,") == std::string_view::npos) return;
     const std::optional<double> by_point = parse_number(cell, '.');
     const std::optional<double> by_comma = parse_number(cell, ',');

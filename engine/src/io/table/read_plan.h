@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "io/table/layout.h"
+#include "io/table/shards.h"
 
 namespace tussock::table {
 
@@ -18,9 +18,9 @@ inline ColumnUse settle(ColumnUse open, bool numeric) {
 }
 
 /// Settles the open uses by the first rows. The whole column has the last word, once it has been read.
-std::vector<ColumnUse> guess_uses(const Layout& layout, std::span<const ColumnUse> uses);
+std::vector<ColumnUse> guess_uses(const Shards& shards, std::span<const ColumnUse> uses);
 
 /// The mark that the first telling numbers use. Throws if numbers could be read both ways and none tells.
-char find_decimal_mark(const Source& source, const Layout& layout, std::span<const ColumnUse> uses);
+char find_decimal_mark(const Shards& shards, std::span<const ColumnUse> uses);
 
 }  // namespace tussock::table

@@ -37,13 +37,12 @@ void keep_first(std::optional<Sighting>& first, const std::optional<Sighting>& o
 
 class RowReader {
  public:
-  RowReader(const Source& source, const Layout& layout, std::span<const Chunk> chunks,
-            std::span<const ColumnUse> uses, char decimal, int threads)
-      : source_(source),
-        layout_(layout),
+  RowReader(const Shard& first, std::span<const Chunk> chunks, std::span<const ColumnUse> uses, char decimal, int threads, const Processes& processes)
+      : first_(first),
+        processes_(processes),
         chunks_(chunks),
         threads_(chunks.size() > 1 ? threads : 1),
-        rows_(chunks.back().first_row + chunks.back().rows),
+        rows_(chunks.empty() ? 0 : chunks.back().first_row + chunks.back().rows),
         tallies_(threads_, std::vector<Tally>(uses.size())),
         workers_(chunks.size()),
         jumps_(chunks.size()) {
@@ -57,18 +56,18 @@ class RowReader {
         target.text = &table_.text[column];
         target.text->codes.resize(rows_);
       } else if (target.use != ColumnUse::skip) {
-        table_.features.push_back({layout.columns[column]});
+        table_.features.push_back({first.layout.columns[column]});
       }
     }
     table_.values = Matrix{rows_, table_.features.size()};
-    table_.lines.file = source.name();
+    table_.lines.file = first.source.name();
     table_.decimal = decimal;
   }
 
   ParsedRows read() && {
     parallel_for(chunks_.size(), threads_, [&](std::size_t chunk, int worker) { read_chunk(chunk, worker); });
-    for (const auto& jumps : jumps_)
-      table_.lines.jumps.insert(table_.lines.jumps.end(), jumps.begin(), jumps.end());
+    for (std::size_t index = 0; index < chunks_.size(); ++index)
+      table_.lines.append(chunks_[index].shard->source.name(), chunks_[index].first_row, jumps_[index]);
     std::vector<Findings> findings;
     findings.reserve(targets_.size());
     for (std::size_t column = 0; column < targets_.size(); ++column)
@@ -80,20 +79,21 @@ class RowReader {
   void read_chunk(std::size_t index, int worker) {
     const Chunk& chunk = chunks_[index];
     workers_[index] = worker;
-    Scanner scanner({chunk.text.begin(), layout_.body.end()}, layout_.dialect, chunk.first_line);
+    const auto& [source, layout] = *chunk.shard;
+    Scanner scanner({chunk.text.begin(), layout.body.end()}, layout.dialect, chunk.first_line);
     std::size_t expected_line = 0;
     for (std::size_t row = chunk.first_row; row < chunk.first_row + chunk.rows; ++row) {
       scanner.find_row(targets_.size());
-      if (scanner.line() != expected_line) jumps_[index].emplace_back(row, scanner.line());
+      if (scanner.line() != expected_line) jumps_[index].emplace_back(row - chunk.first_row, scanner.line());
       expected_line = scanner.line() + 1;
       const Scanner start = scanner;
-      if (!read_row(scanner, row, tallies_[worker])) check_row(source_, layout_, start);
+      if (!read_row(source, scanner, row, tallies_[worker])) check_row(source, layout, start);
     }
-    source_.release(chunk.text);
+    source.release(chunk.text);
   }
 
   /// Returns whether the row was well formed.
-  bool read_row(Scanner& scanner, std::size_t row, std::span<Tally> tallies) {
+  bool read_row(const Source& source, Scanner& scanner, std::size_t row, std::span<Tally> tallies) {
     const std::size_t line = scanner.line();
     const bool plain_numbers = table_.decimal == '.';
     const std::span<float> values = table_.values.row(row);
@@ -114,7 +114,7 @@ class RowReader {
       } else if (target.use == ColumnUse::date) {
         store_date(scanner.next_cell(), row, *target.exact, tally);
       } else {
-        store_code(target, row, code_in(scanner.next_cell(), line, column, tally));
+        store_code(target, row, code_in(scanner.next_cell(), source, line, column, tally));
       }
     }
     while (!scanner.row_ended()) {
@@ -160,13 +160,13 @@ class RowReader {
       tally.findings.first_stray = {row, std::string(cell.text)};
   }
 
-  std::uint32_t code_in(Cell cell, std::size_t line, std::size_t column, Tally& tally) const {
+  std::uint32_t code_in(Cell cell, const Source& source, std::size_t line, std::size_t column, Tally& tally) const {
     if (is_missing_text(cell.text)) return TextColumn::kMissing;
     std::string scratch;
     const std::string_view name = cell.unescaped(scratch);
     const std::uint32_t code = tally.dictionary.code_of(name);
     if (code == tally.kinds_by_code.size()) {
-      if (!is_utf8(name)) fail_data("{}:{}: {}", source_.name(), line, kNotUtf8);
+      if (!is_utf8(name)) fail_data("{}:{}: {}", source.name(), line, kNotUtf8);
       check_name_count(column, tally.dictionary.size());
       tally.kinds_by_code.push_back(kind_of(name));
     }
@@ -178,7 +178,7 @@ class RowReader {
   void check_name_count(std::size_t column, std::size_t count) const {
     if (count <= kMostNames) return;
     fail_data("{}: column {} has more distinct texts than the limit of {}; leave it out with --drop",
-              source_.name(), in_quotes(layout_.columns[column]), kMostNames);
+              first_.source.name(), in_quotes(first_.layout.columns[column]), kMostNames);
   }
 
   void store_code(const Target& target, std::size_t row, std::uint32_t code) {
@@ -202,6 +202,12 @@ class RowReader {
     dictionaries.reserve(tallies_.size());
     for (const auto& tallies : tallies_) dictionaries.push_back(&tallies[column].dictionary);
     Dictionary::Merged merged = Dictionary::merge(dictionaries, table_.decimal);
+    if (processes_.are_several()) {
+      Dictionary everyones;
+      for (const std::string& name : processes_.gather_lists(merged.names)) everyones.code_of(name);
+      dictionaries.push_back(&everyones);
+      merged = Dictionary::merge(dictionaries, table_.decimal);
+    }
     check_name_count(column, merged.names.size());
     parallel_for(chunks_.size(), threads_, [&](std::size_t index, int) {
       const Chunk& chunk = chunks_[index];
@@ -217,6 +223,7 @@ class RowReader {
   Findings finish_column(std::size_t column) {
     const Target& target = targets_[column];
     Findings total;
+    bool all_integers = true;
     // The fast path does not count, so numbers are the cells that were not stored as missing.
     if (target.use == ColumnUse::number || target.use == ColumnUse::exact) total.numbers = rows_;
     for (const auto& tallies : tallies_) {
@@ -225,14 +232,17 @@ class RowReader {
       total.texts += tally.findings.texts;
       keep_first(total.first_stray, tally.findings.first_stray);
       keep_first(total.first_rounded, tally.findings.first_rounded);
-      if (!tally.all_integers) target.exact->integers = std::vector<std::int64_t>();
+      all_integers = all_integers && tally.all_integers;
     }
+    if (target.exact != nullptr && processes_.any(!all_integers)) target.exact->integers = std::vector<std::int64_t>();
+    total.numbers = processes_.sum(total.numbers);
+    total.texts = processes_.sum(total.texts);
     if (target.use == ColumnUse::category || target.use == ColumnUse::text) unify_codes(column);
     return total;
   }
 
-  const Source& source_;
-  const Layout& layout_;
+  const Shard& first_;
+  Processes processes_;
   std::span<const Chunk> chunks_;
   int threads_;
   std::size_t rows_;
@@ -245,9 +255,8 @@ class RowReader {
 
 }  // namespace
 
-ParsedRows read_rows(const Source& source, const Layout& layout, std::span<const Chunk> chunks,
-                     std::span<const ColumnUse> uses, char decimal, int threads) {
-  return RowReader(source, layout, chunks, uses, decimal, threads).read();
+ParsedRows read_rows(const Shard& first, std::span<const Chunk> chunks, std::span<const ColumnUse> uses, char decimal, int threads, const Processes& processes) {
+  return RowReader(first, chunks, uses, decimal, threads, processes).read();
 }
 
 }  // namespace tussock::table

@@ -33,8 +33,7 @@ struct ParsedRows {
   std::vector<Findings> findings;  ///< By column.
 };
 
-/// None of `uses` is open.
-ParsedRows read_rows(const Source& source, const Layout& layout, std::span<const Chunk> chunks,
-                     std::span<const ColumnUse> uses, char decimal, int threads);
+/// None of `uses` is open. Categories and counts are those of all processes.
+ParsedRows read_rows(const Shard& first, std::span<const Chunk> chunks, std::span<const ColumnUse> uses, char decimal, int threads, const Processes& processes);
 
 }  // namespace tussock::table

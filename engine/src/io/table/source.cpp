@@ -14,11 +14,11 @@ namespace {
 /// Mapping takes a lock on the whole process, which would slow the threads that read many small files.
 constexpr std::uintmax_t kSmallestMapped = 4 << 20;
 
-/// Empty for anything but a large regular file that can be opened.
-std::string_view map_large_file(const std::filesystem::path& path) {
+/// Empty for anything but a regular file of that size that can be opened.
+std::string_view map_file(const std::filesystem::path& path, std::uintmax_t least_size) {
   std::error_code size_unknown;
   const std::uintmax_t size = std::filesystem::file_size(path, size_unknown);
-  if (size_unknown || size < kSmallestMapped) return {};
+  if (size_unknown || size < least_size) return {};
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return {};
   const void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
@@ -28,7 +28,7 @@ std::string_view map_large_file(const std::filesystem::path& path) {
 
 }  // namespace
 
-Source::Source(const std::filesystem::path& path) : name_(path.string()), mapped_(map_large_file(path)) {
+Source::Source(const std::filesystem::path& path, bool one_of_many) : name_(path.string()), mapped_(map_file(path, one_of_many ? 1 : kSmallestMapped)) {
   if (mapped_.empty()) owned_ = read_file(path);
 }
 

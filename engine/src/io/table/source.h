@@ -9,7 +9,8 @@ namespace tussock::table {
 /// The bytes of a table. A large file is mapped, so that it need never be in memory all at once.
 class Source {
  public:
-  explicit Source(const std::filesystem::path& path);
+  /// One of many files is mapped whatever its size, since together they are large.
+  explicit Source(const std::filesystem::path& path, bool one_of_many = false);
   Source(std::string name, std::string text);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;

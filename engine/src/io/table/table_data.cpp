@@ -11,6 +11,7 @@
 #include "fail.h"
 #include "io/table/cells.h"
 #include "io/table/column_roles.h"
+#include "parallel/processes.h"
 
 namespace tussock {
 namespace {
@@ -127,22 +128,24 @@ class Columns {
 
 /// As encode_classes(), but integers that float32 would merge or misspell are told apart by their ranks.
 std::vector<std::string> encode_numeric_labels(std::span<const std::int64_t> integers,
-                                               std::vector<float>& labels, Objective objective) {
+                                               std::vector<float>& labels, Objective objective, Collective* collective) {
   // More than any classification may have, so that encode_classes() still sees when there are too many.
   constexpr std::size_t kEnoughRanks = 1 << 16;
   const auto is_large = [](std::int64_t integer) {
     return std::abs(static_cast<double>(integer)) > kExactInFloat;
   };
-  if (std::ranges::none_of(integers, is_large)) return encode_classes(labels, objective);
+  const Processes processes(collective);
+  if (!processes.any(std::ranges::any_of(integers, is_large))) return encode_classes(labels, objective, collective);
   std::set<std::int64_t> seen;
   for (std::size_t row = 0; row < integers.size() && seen.size() < kEnoughRanks; ++row)
     seen.insert(integers[row]);
+  for (const std::int64_t integer : processes.gather(std::vector(seen.begin(), seen.end()))) seen.insert(integer);
   const std::vector<std::int64_t> distinct(seen.begin(), seen.end());
   std::vector<float> ranks(integers.size());
   std::ranges::transform(integers, ranks.begin(), [&](std::int64_t integer) {
     return static_cast<float>(std::ranges::lower_bound(distinct, integer) - distinct.begin());
   });
-  std::vector<std::string> classes = encode_classes(ranks, objective);
+  std::vector<std::string> classes = encode_classes(ranks, objective, collective);
   for (std::size_t rank = 0; rank < classes.size(); ++rank) classes[rank] = std::to_string(distinct[rank]);
   if (!classes.empty()) labels = std::move(ranks);
   return classes;
@@ -266,7 +269,7 @@ TableData read_training_data(const TableFile& file, const ColumnRoles& roles, Ob
   } else {
     data.labels = columns.amounts(label, "label");
     data.schema.classes =
-        encode_numeric_labels(columns.table.exact.at(label).integers, data.labels, objective);
+        encode_numeric_labels(columns.table.exact.at(label).integers, data.labels, objective, file.collective());
   }
   refuse_infinities(columns.table);
   std::move(columns).complete(data);

@@ -56,34 +56,45 @@ std::size_t RowLines::line(std::size_t row) const {
   return jump_line + (row - jump_row);
 }
 
+const std::string& RowLines::file_of(std::size_t row) const {
+  const auto after = std::ranges::upper_bound(later_files, row, {}, [](const auto& start) { return start.first; });
+  return after == later_files.begin() ? file : (after - 1)->second;
+}
+
 std::string RowLines::where(std::size_t row, std::string_view column) const {
-  return fmt::format("{}:{}: column {}", file, line(row), in_quotes(column));
+  return fmt::format("{}:{}: column {}", file_of(row), line(row), in_quotes(column));
+}
+
+void RowLines::append(const std::string& from, std::size_t first_row, const Jumps& more) {
+  if (from != file_of(first_row)) later_files.emplace_back(first_row, from);
+  for (const auto& [row, number] : more) jumps.emplace_back(first_row + row, number);
 }
 
 struct TableFile::Content {
-  template <class... SourceArguments>
-  explicit Content(const TableOptions& given, SourceArguments&&... arguments)
-      : options(given),
-        source(std::forward<SourceArguments>(arguments)...),
-        layout(find_layout(source, given)) {
-    for (const std::string& name : layout.columns)
-      by_lower_name.emplace(lower_case(name), by_lower_name.size());
+  Content(std::string given_name, const TableOptions& given, Shards opened)
+      : name(std::move(given_name)), options(given), shards(std::move(opened)), layout(shards.front().layout) {
+    for (const std::string& column : layout.columns) by_lower_name.emplace(lower_case(column), by_lower_name.size());
   }
 
+  std::string name;
   TableOptions options;
-  Source source;
-  Layout layout;
+  Shards shards;
+  const Layout& layout;
   std::multimap<std::string, std::size_t> by_lower_name;
 };
 
 TableFile::TableFile(const std::filesystem::path& path, const TableOptions& options)
-    : content_(std::make_shared<Content>(options, path)) {}
+    : content_(std::make_shared<Content>(path, options, open_shards(path, options))) {}
 
 TableFile TableFile::from_text(std::string name, std::string text, const TableOptions& options) {
-  return TableFile(std::make_shared<Content>(options, std::move(name), std::move(text)));
+  Shards shards;
+  Shard& only = shards.emplace_back(name, std::move(text));
+  only.layout = find_layout(only.source, options);
+  return TableFile(std::make_shared<Content>(std::move(name), options, std::move(shards)));
 }
 
-const std::string& TableFile::name() const { return content_->source.name(); }
+Collective* TableFile::collective() const { return content_->options.collective; }
+const std::string& TableFile::name() const { return content_->name; }
 bool TableFile::has_header() const { return content_->layout.has_header; }
 bool TableFile::starts_with_index() const { return content_->layout.starts_with_index; }
 const std::vector<std::string>& TableFile::columns() const { return content_->layout.columns; }
@@ -123,27 +134,28 @@ std::size_t TableFile::column(std::string_view choice) const {
 std::vector<std::vector<std::string>> TableFile::first_cells(std::span<const std::size_t> wanted,
                                                              std::size_t rows) const {
   std::vector<std::vector<std::string>> cells(wanted.size());
-  Scanner scanner = content_->layout.scan();
-  for (; rows > 0 && !wanted.empty() && scanner.find_row(columns().size()); --rows) {
-    const std::vector<Cell> row = scanner.next_row();
-    for (std::size_t at = 0; at < wanted.size(); ++at)
-      cells[at].emplace_back(wanted[at] < row.size() ? row[wanted[at]].text : "");
-  }
+  std::multimap<std::size_t, std::size_t> places;
+  for (const std::size_t column : wanted) places.emplace(column, places.size());
+  const auto wants_more = [&](std::size_t row) { return row < rows && !wanted.empty(); };
+  visit_cells(content_->shards, wants_more, [&](std::size_t column, std::string_view cell, const Source&, std::size_t) {
+    for (auto [place, end] = places.equal_range(column); place != end; ++place) cells[place->second].emplace_back(cell);
+  });
   return cells;
 }
 
 Table TableFile::read(std::span<const ColumnUse> uses, const NoteSink& notes, const NoteSink& strays) const {
-  const Source& source = content_->source;
+  const Shards& shards = content_->shards;
   const Layout& layout = content_->layout;
   const TableOptions& options = content_->options;
   if (uses.size() != columns().size()) {
     fail_usage("{}: {} uses were given for {} columns", name(), uses.size(), columns().size());
   }
   const int threads = resolve_threads(options.threads);
-  const std::vector<Chunk> chunks = find_chunks(source, layout, threads);
-  const char decimal = options.decimal != 0 ? options.decimal : find_decimal_mark(source, layout, uses);
-  const std::vector<ColumnUse> guessed = guess_uses(layout, uses);
-  ParsedRows parsed = read_rows(source, layout, chunks, guessed, decimal, threads);
+  const Processes processes(options.collective);
+  const std::vector<Chunk> chunks = find_chunks(shards, threads, processes);
+  const char decimal = options.decimal != 0 ? options.decimal : find_decimal_mark(shards, uses);
+  const std::vector<ColumnUse> guessed = guess_uses(shards, uses);
+  ParsedRows parsed = read_rows(shards.front(), chunks, guessed, decimal, threads, processes);
 
   std::vector<ColumnUse> settled = guessed;
   for (std::size_t column = 0; column < uses.size(); ++column) {
@@ -153,7 +165,7 @@ Table TableFile::read(std::span<const ColumnUse> uses, const NoteSink& notes, co
   }
   if (settled != guessed) {
     parsed = {};  // Two copies of the values are never in memory together.
-    parsed = read_rows(source, layout, chunks, settled, decimal, threads);
+    parsed = read_rows(shards.front(), chunks, settled, decimal, threads, processes);
   }
 
   std::vector<std::string> remarks = layout.notes;
