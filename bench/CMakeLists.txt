@@ -2,8 +2,12 @@
 add_library(tussock_signal_bridge MODULE signal_bridge.cpp)
 target_link_libraries(tussock_signal_bridge PRIVATE Tussock::pipeline)
 
+add_library(tussock_train_bridge MODULE train_bridge.cpp)
+target_link_libraries(tussock_train_bridge PRIVATE Tussock::engine)
+
 add_library(tussock_call_loop MODULE call_loop.cpp)
-set_target_properties(tussock_call_loop tussock_signal_bridge PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(tussock_call_loop tussock_signal_bridge tussock_train_bridge
+  PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_executable(tussock_microbench microbench.cpp)
 target_include_directories(tussock_microbench PRIVATE ${PROJECT_SOURCE_DIR}/tests)

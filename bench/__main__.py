@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 import re
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from bench.datasets import ROOT, SHARED
 from bench.markdown import write_section
 from bench.plan import Plan
 from bench.suites import SUITES
+from bench.sweep.race import sweep
 
 PEERS = [
     "xgboost-cpu",
@@ -43,6 +45,12 @@ def describe_machine() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description="Times Tussock beside its peers.")
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; by default all")
+    parser.add_argument("--sweep", action="store_true", help="race seeded random jobs instead")
+    parser.add_argument(
+        "--seed", type=int, default=secrets.randbelow(10**6), help="of the sweep; by default a new one"
+    )
+    parser.add_argument("--jobs", type=int, default=42, help="in the sweep")
+    parser.add_argument("--only", nargs="+", type=int, help="only these numbers of the sweep's jobs")
     parser.add_argument("--sets", nargs="+", help="only these inputs")
     parser.add_argument("--peers", nargs="*", help="only these of the further peers")
     parser.add_argument("--threads", nargs="+", type=int, default=sorted({1, len(os.sched_getaffinity(0))}))
@@ -60,8 +68,14 @@ def main() -> None:
     page = ROOT / "docs" / "benchmarks.md"
     with tempfile.TemporaryDirectory() as folder:
         plan = Plan(Path(folder), arguments.threads, arguments.sets, arguments.peers)
-        for name in ["machine", *(arguments.suites or SUITES)]:
-            text = describe_machine() if name == "machine" else SUITES[name](plan)
+        numbers = arguments.only or list(range(arguments.jobs))
+        parts = {
+            **SUITES,
+            "machine": lambda _: describe_machine(),
+            "sweep": lambda _: sweep(plan, arguments.seed, numbers),
+        }
+        for name in ["machine", *(["sweep"] if arguments.sweep else arguments.suites or SUITES)]:
+            text = parts[name](plan)
             print(f"## {name}\n\n{text}", flush=True)
             if arguments.write:
                 write_section(page, name, text)

@@ -20,10 +20,14 @@ MOST_REPEATS = 9
 ENOUGH_SECONDS = 3
 
 
-def timed(action: Callable[[], Any], after_first: Callable[[], None] = lambda: None) -> tuple[float, Any]:
-    """The median time, over as many runs as start within ENOUGH_SECONDS, and the last result."""
+def timed(
+    action: Callable[[], Any],
+    after_first: Callable[[], None] = lambda: None,
+    enough_seconds: float = ENOUGH_SECONDS,
+) -> tuple[float, Any]:
+    """The median time, over as many runs as start within `enough_seconds`, and the last result."""
     times: list[float] = []
-    while len(times) < MOST_REPEATS and sum(times) < ENOUGH_SECONDS:
+    while len(times) < MOST_REPEATS and sum(times) < enough_seconds:
         result = None
         start = time.perf_counter()
         result = action()

@@ -19,6 +19,7 @@ from bench.measure import timed
 from bench.plan import Plan, timing_row
 from bench.prediction import prediction
 from bench.scores import held_out_scores
+from bench.tuning import tuning
 
 SPLITS = 5
 BOOSTING_SHAPES = ("paper", "wide", "tall")
@@ -137,4 +138,5 @@ SUITES: dict[str, Callable[[Plan], str]] = {
     "features": lambda plan: table(signals.feature_rows()),
     "online": lambda plan: table(signals.online_rows(plan.folder)),
     "prediction": prediction,
+    "tuning": tuning,
 }

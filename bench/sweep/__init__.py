@@ -1,0 +1,1 @@
+"""Seeded random training jobs, each raced against every peer that can do it."""
