@@ -13,6 +13,10 @@ add_executable(tussock_microbench microbench.cpp)
 target_include_directories(tussock_microbench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(tussock_microbench PRIVATE Tussock::engine tussock_internals benchmark::benchmark)
 
+add_executable(tussock_scaling scaling.cpp)
+target_include_directories(tussock_scaling PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(tussock_scaling PRIVATE Tussock::engine tussock_internals)
+
 get_target_property(has_kernels tussock_cuda TUSSOCK_HAS_KERNELS)
 if(has_kernels)
   add_executable(tussock_gpu_bench gpu_bench.cpp)

@@ -14,6 +14,7 @@ from bench.datasets import ROOT, Floats, Rows
 TUSSOCK = ctypes.CDLL(ROOT / "build" / "libtussock.so")
 TUSSOCK.tussock_last_error.restype = ctypes.c_char_p
 LOOP = ctypes.CDLL(ROOT / "build" / "libtussock_call_loop.so")
+BRIDGE = ctypes.CDLL(ROOT / "build" / "libtussock_train_bridge.so")
 HWY_AVX2 = 1 << 9
 
 

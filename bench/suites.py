@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import tussock
-from bench import datasets, signals
+from bench import datasets, programs, signals
 from bench.contenders import Fit, sklearn_forest, tussock_boost, tussock_forest, xgboost_boost
 from bench.datasets import Rows
 from bench.jobs import jobs
@@ -138,5 +138,8 @@ SUITES: dict[str, Callable[[Plan], str]] = {
     "features": lambda plan: table(signals.feature_rows()),
     "online": lambda plan: table(signals.online_rows(plan.folder)),
     "prediction": prediction,
+    "reading": programs.reading,
+    "processes": programs.processes,
+    "scaling": programs.scaling,
     "tuning": tuning,
 }

@@ -12,7 +12,6 @@ add_library(tussock_engine STATIC
   src/cpu/panels.cpp
   src/cpu/partition.cpp
   src/cpu/scan.cpp
-  src/cpu/score_update.cpp
   src/cpu/sparse_blocks.cpp
   src/cpu/split_finder.cpp
   src/data/bin_store.cpp
@@ -48,6 +47,7 @@ add_library(tussock_engine STATIC
   src/train/boosting_job.cpp
   src/train/cart_builder.cpp
   src/train/checkpoint.cpp
+  src/train/coded_scores.cpp
   src/train/constraints.cpp
   src/train/forest.cpp
   src/train/lambda_mart.cpp

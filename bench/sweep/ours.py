@@ -60,10 +60,9 @@ def through_python(job: Job, data: Data) -> Callable[[], Any]:
 
 
 def through_cpp(job: Job, data: Data) -> None:
-    bridge = ctypes.CDLL(ROOT / "build" / "libtussock_train_bridge.so")
     settings = " ".join(f"{name} {value}" for name, value in text_parameters(job).items()).encode()
     rows = data.seen
-    bridge.train_dense(
+    c_api.BRIDGE.train_dense(
         rows.features.ctypes, *map(ctypes.c_size_t, rows.features.shape), rows.labels.ctypes, settings
     )
 

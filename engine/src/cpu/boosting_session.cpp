@@ -4,7 +4,8 @@
 #include <algorithm>
 
 #include "cpu/gradients.h"
-#include "cpu/score_update.h"
+#include "cpu/grower.h"
+#include "train/coded_scores.h"
 #include "train/sum_over_rows.h"
 
 namespace tussock::cpu {
@@ -120,7 +121,8 @@ class Session final : public BoostingSession {
     for (std::size_t k = first; k < first + peaks.size(); ++k) {
       const GrowingTree& grown = grower.tree(k - first);
       round.trees[k] = assemble_tree(grown.nodes, job_.cuts, k, categories_in(grown.lists, job_.cuts));
-      update_scores(*data_, job_.data.features, grown, round.trees[k], scores_.data(), stride_, threads);
+      float* scores = scores_.data() + k * stride_;
+      if (!add_by_codes(round.trees[k], data_->columns, job_.cuts, scores, threads)) grower.add_to_scores(k - first, scores);
     }
   }
 

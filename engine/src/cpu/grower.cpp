@@ -25,7 +25,7 @@ std::uint32_t shard_size(std::size_t rows, int threads) {
 BinnedData::BinnedData(MatrixView features, const Cuts& feature_cuts, int threads, const Processes& holders)
     : cuts(feature_cuts),
       columns(features, cuts, threads, holders),
-      panels(columns, cuts, threads),
+      panels(columns, cuts, threads, holders),
       all_rows(features.rows) {
   std::iota(all_rows.data(), all_rows.data() + features.rows, 0);
 }
@@ -105,6 +105,8 @@ std::vector<OpenNode> Grower::plant(std::span<const TreeRequest> requests) {
     if (!settings_.counts_rows()) root.sums.rows = 0;
     root.tree->nodes = {root.tree->rules.leaf(root.sums, root.limits)};
     root.tree->lists.clear();
+    root.tree->ends.clear();
+    root.tree->end_segments.clear();
   }
   return roots;
 }
@@ -113,11 +115,17 @@ bool Grower::splits_after(const OpenNode& a, const OpenNode& b) const {
   return settings_.splits_before(b.gain, b.id, a.gain, a.id);
 }
 
+void Grower::close(OpenNode& node) {
+  finder_.release(node);
+  node.tree->ends.push_back(node.id);
+  node.tree->end_segments.insert(node.tree->end_segments.end(), node.segments.begin(), node.segments.end());
+}
+
 /// Puts the node on the frontier if its best split is worth making.
 void Grower::offer(OpenNode& node) {
   if (node.best.candidate.exists())
     node.gain = node.tree->rules.accepted_gain(node.best.left, node.sums, node.rows, node.limits);
-  if (node.gain == 0) return finder_.release(node);
+  if (node.gain == 0) return close(node);
   frontier_.push_back(std::move(node));
   if (settings_.max_leaves != kUnlimited)
     std::ranges::push_heap(frontier_, std::bind_front(&Grower::splits_after, this));
@@ -153,7 +161,7 @@ void Grower::split_next_nodes() {
 void Grower::split(OpenNode parent) {
   GrowingTree& tree = *parent.tree;
   const auto leaves = [&] { return (tree.nodes.size() + 1) / 2; };
-  if (leaves() >= settings_.max_leaves) return finder_.release(parent);
+  if (leaves() >= settings_.max_leaves) return close(parent);
 
   const std::uint32_t feature = parent.best.candidate.feature;
   const auto child = [&](const Sums& sums, Draw side) {
@@ -181,30 +189,54 @@ void Grower::split(OpenNode parent) {
 
   const bool goes_on =
       tree.rules.may_split(left.sums, left.depth) || tree.rules.may_split(right.sums, right.depth);
-  if (!goes_on || leaves() >= settings_.max_leaves) return finder_.release(parent);
+  if (!goes_on || leaves() >= settings_.max_leaves) return close(parent);
   left.segments.resize(shards_);
   right.segments.resize(shards_);
   families_.push_back({std::move(parent), std::move(left), std::move(right)});
 }
 
+std::pair<Segment, Segment> Grower::partition(GrowingTree& tree, const GrownNode& node, Segment segment, int worker) {
+  std::uint32_t* out = tree.rows.data() + segment.offset;
+  const RowTest test{node.feature, node.left_codes(data_.cuts[node.feature].has_missing),
+                     node.categorical ? &tree.lists[node.bin] : nullptr};
+  const std::uint32_t left = partitioners_[worker].partition(data_.columns, test, {segment.rows, segment.count}, out);
+  return {{out, segment.offset, left}, {out + left, segment.offset + left, segment.count - left}};
+}
+
 void Grower::partition_families() {
   std::size_t rows = 0;
   for (const Family& family : families_) rows += family.parent.own_rows();
-  parallel_for(families_.size() * shards_, rows < kLeastParallelRows ? 1 : threads_,
-               [&](std::size_t task, int worker) {
-                 Family& family = families_[task % families_.size()];
-                 const std::size_t shard = task / families_.size();
-                 GrowingTree& tree = *family.parent.tree;
-                 const GrownNode& node = tree.nodes[family.parent.id];
-                 const Segment segment = family.parent.segments[shard];
-                 std::uint32_t* out = tree.rows.data() + segment.offset;
-                 const RowTest test{node.feature, node.left_codes(data_.cuts[node.feature].has_missing),
-                                    node.categorical ? &tree.lists[node.bin] : nullptr};
-                 const std::uint32_t left =
-                     partitioners_[worker].partition(data_.columns, test, {segment.rows, segment.count}, out);
-                 family.left.segments[shard] = {out, segment.offset, left};
-                 family.right.segments[shard] = {out + left, segment.offset + left, segment.count - left};
-               });
+  parallel_for(families_.size() * shards_, rows < kLeastParallelRows ? 1 : threads_, [&](std::size_t task, int worker) {
+    auto& [parent, left, right] = families_[task % families_.size()];
+    const std::size_t shard = task / families_.size();
+    std::tie(left.segments[shard], right.segments[shard]) =
+        partition(*parent.tree, parent.tree->nodes[parent.id], parent.segments[shard], worker);
+  });
+}
+
+void Grower::add_to_scores(std::size_t index, float* scores) {
+  GrowingTree& tree = trees_[index];
+  const std::uint32_t rows = data_.columns.rows();
+  parallel_for(shards_, threads_, [&](std::size_t shard, int worker) {
+    std::vector<std::pair<std::uint32_t, Segment>> waiting;
+    if (settings_.rows.keeps_all()) {
+      for (std::size_t at = 0; at < tree.ends.size(); ++at) waiting.emplace_back(tree.ends[at], tree.end_segments[at * shards_ + shard]);
+    } else {
+      const std::uint32_t begin = shard * shard_rows_;
+      waiting.emplace_back(0, Segment{&data_.all_rows[begin], begin, std::min(shard_rows_, rows - begin)});
+    }
+    while (!waiting.empty()) {
+      const auto [id, segment] = waiting.back();
+      waiting.pop_back();
+      const GrownNode& node = tree.nodes[id];
+      if (node.left == 0) {
+        for (const float value = node.value; const std::uint32_t row : std::span(segment.rows, segment.count)) scores[row] += value;
+      } else {
+        const auto [left, right] = partition(tree, node, segment, worker);
+        waiting.insert(waiting.end(), {{node.left, left}, {node.left + 1, right}});
+      }
+    }
+  });
 }
 
 void Grower::count_children() {

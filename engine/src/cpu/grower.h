@@ -33,6 +33,9 @@ class Grower {
   /// A tree from the last call of grow().
   const GrowingTree& tree(std::size_t index) const { return trees_[index]; }
 
+  /// Adds that tree to every row's score, once, by carrying on with the partitions that grew it.
+  void add_to_scores(std::size_t index, float* scores);
+
  private:
   struct Family {
     OpenNode parent;
@@ -42,10 +45,12 @@ class Grower {
 
   std::vector<OpenNode> plant(std::span<const TreeRequest> requests);
   bool splits_after(const OpenNode& a, const OpenNode& b) const;
+  void close(OpenNode& node);
   void offer(OpenNode& node);
   std::size_t most_families() const;
   void split_next_nodes();
   void split(OpenNode parent);
+  std::pair<Segment, Segment> partition(GrowingTree& tree, const GrownNode& node, Segment segment, int worker);
   void partition_families();
   void count_children();
 

@@ -6,6 +6,13 @@
 
 namespace tussock::cpu {
 
+/// A node's rows in one shard.
+struct Segment {
+  const std::uint32_t* rows;
+  std::uint32_t offset;  ///< Where they belong in GrowingTree::rows.
+  std::uint32_t count;
+};
+
 struct GrowingTree {
   std::uint64_t key = 0;
   BinKind kind;
@@ -17,13 +24,9 @@ struct GrowingTree {
   Buffer<std::uint32_t> rows;
   std::vector<GrownNode> nodes;  ///< Parents come before their children.
   std::vector<CategoryList> lists;
-};
-
-/// A node's rows in one shard.
-struct Segment {
-  const std::uint32_t* rows;
-  std::uint32_t offset;  ///< Where they belong in GrowingTree::rows.
-  std::uint32_t count;
+  /// The nodes whose rows growth did not partition, and for each in turn a segment for every shard.
+  std::vector<std::uint32_t> ends;
+  std::vector<Segment> end_segments;
 };
 
 /// A node that may yet split.

@@ -22,18 +22,20 @@ PanelFeature describe_feature(std::uint32_t feature, const FeatureCuts& cut) {
 
 Panels::~Panels() = default;
 
-Panels::Panels(const CodedColumns& columns, const Cuts& cuts, int threads)
-    : sparse_blocks_(make_sparse_blocks(columns, cuts, threads)), long_codes_(columns.long_codes()) {
-  for (std::uint32_t feature = 0; feature < cuts.size(); ++feature) {
-    if (cuts[feature].bins() > 1 && columns.sparse(feature) == nullptr)
-      features_.push_back(describe_feature(feature, cuts[feature]));
-  }
+Panels::Panels(const CodedColumns& columns, const Cuts& cuts, int threads, const Processes& holders)
+    : sparse_blocks_(make_sparse_blocks(columns, cuts, threads, holders)), long_codes_(columns.long_codes()) {
+  std::vector<bool> is_in_block(cuts.size());
   for (const SparseBlock& block : sparse_blocks_) {
     std::size_t piece = kSparsePiece;
-    for (const SparseBlock::Member& member : block.members)
+    for (const SparseBlock::Member& member : block.members) {
       piece = std::max<std::size_t>(piece, member.feature.slots);
+      is_in_block[member.feature.feature] = true;
+    }
     sparse_groups_.push_back(
         {{}, 0, 2 * piece, false, false, block.slots, block.entries.size() / (columns.rows() + 1) + 1, &block});
+  }
+  for (std::uint32_t feature = 0; feature < cuts.size(); ++feature) {
+    if (cuts[feature].bins() > 1 && !is_in_block[feature]) features_.push_back(describe_feature(feature, cuts[feature]));
   }
   with_code_type(long_codes_, [&]<class Code>(Code) { fill<Code>(columns, threads); });
 }

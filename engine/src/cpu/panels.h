@@ -76,7 +76,7 @@ struct HistogramPlan {
 class Panels {
  public:
   /// Constant features are left out.
-  Panels(const CodedColumns& columns, const Cuts& cuts, int threads);
+  Panels(const CodedColumns& columns, const Cuts& cuts, int threads, const Processes& holders);
   ~Panels();
 
   void plan(const FeatureSampling& sampling, std::uint64_t tree_key, HistogramPlan& plan) const;

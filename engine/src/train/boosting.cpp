@@ -45,7 +45,7 @@ Ensemble boost(Problem& problem, const Params& params, const TrainOptions& optio
        ++number) {
     Round round = session->grow_round(number);
     check_round(round, number);
-    validation.record(number, round);
+    validation.record(number, round, job.cuts);
     std::ranges::move(round.trees, std::back_inserter(state.ensemble.trees));
     state.best = validation.best;
     checkpoints.save(state, is_over(number + 1));

@@ -5,6 +5,7 @@
 
 #include "fail.h"
 #include "predict/predict.h"
+#include "train/coded_scores.h"
 #include "train/objective.h"
 #include "train/sum_over_rows.h"
 #include "tussock/metrics.h"
@@ -137,18 +138,28 @@ double Validation::measure(std::size_t set) const {
   return mean_of(sum_over_rows(rows, threads_, weighted_term), set);
 }
 
-void Validation::record(int number, const Round& round) {
+void Validation::advance(std::size_t set, std::span<const Tree> trees, const Cuts& cuts) {
+  const Dataset& data = problem_.validation()[set];
+  const std::size_t rows = data.features.rows;
+  if (set == host_sets_.size()) {
+    HostSet& made = host_sets_.emplace_back(HostSet{problem_.on_host(data.features), initial_scores(data, loss_.base_scores, rows)});
+    if (codes_suffice(made.features, cuts, threads_)) made.codes.emplace(made.features, cuts, threads_);
+  }
+  HostSet& host = host_sets_[set];
+  const bool by_tree = std::ssize(trees) >= threads_;
+  parallel_for(trees.size(), by_tree ? threads_ : 1, [&](std::size_t at, int) {
+    const int threads = by_tree ? 1 : threads_;
+    if (host.codes && add_by_codes(trees[at], *host.codes, cuts, host.scores.data() + trees[at].output * rows, threads)) return;
+    add_trees(trees.subspan(at, 1), host.features, host.scores.data(), rows, threads);
+  });
+}
+
+void Validation::record(int number, const Round& round, const Cuts& cuts) {
   if (values_.empty()) return;
   for (std::size_t set = 0; set < round.metric_sums.size(); ++set)
     values_[set] = mean_of(round.metric_sums[set], set);
   for (std::size_t set = round.metric_sums.size(); set < values_.size(); ++set) {
-    const Dataset& data = problem_.validation()[set];
-    if (set == host_sets_.size()) {
-      host_sets_.push_back(
-          {problem_.on_host(data.features), initial_scores(data, loss_.base_scores, data.features.rows)});
-    }
-    add_trees(round.trees, host_sets_[set].features, host_sets_[set].scores.data(), data.features.rows,
-              threads_);
+    advance(set, round.trees, cuts);
     values_[set] = measure(set);
   }
   const double value = values_.back();

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "data/buffer.h"
+#include "data/coded_columns.h"
 #include "train/backend.h"
 #include "train/problem.h"
 
@@ -25,7 +25,7 @@ class Validation {
   const std::optional<RowMetric>& row_metric() const { return row_metric_; }
 
   /// Scores the sets itself unless the round has their sums.
-  void record(int number, const Round& round);
+  void record(int number, const Round& round, const Cuts& cuts);
 
   std::string_view metric_name() const { return name_; }
   std::span<const double> values() const { return values_; }
@@ -37,8 +37,10 @@ class Validation {
   struct HostSet {
     MatrixView features;
     Buffer<float> scores;
+    std::optional<CodedColumns> codes = {};
   };
 
+  void advance(std::size_t set, std::span<const Tree> trees, const Cuts& cuts);
   double mean_of(const ExactSum& sum, std::size_t set) const;
   double measure(std::size_t set) const;
   double measure_order(const Dataset& rows, MatrixView scores) const;
