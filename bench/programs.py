@@ -81,4 +81,6 @@ def processes(plan: Plan) -> str:
 
 
 def scaling(_: Plan) -> str:
-    return subprocess.run([ROOT / "build" / "tussock_scaling"], check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        [ROOT / "build" / "tussock_scaling"], check=True, capture_output=True, text=True
+    ).stdout
