@@ -90,10 +90,8 @@ class ForestGrower {
       }
     }
     // Most nodes are tiny, and get one warp each. Both parts stay in order of tree.
-    const std::size_t small =
-        std::ranges::stable_partition(tasks_, [](const CartTask& task) { return task.node.rows <= kWarp; })
-            .begin() -
-        tasks_.begin();
+    const auto is_small = [](const CartTask& task) { return task.node.rows <= kWarp; };
+    const std::size_t small = std::stable_partition(tasks_.begin(), tasks_.end(), is_small) - tasks_.begin();
     splits_.resize(tasks_.size());
     device_.upload(kernel_.tasks, tasks_);
     launch(small, tasks_.size(), kUsualThreads);
@@ -101,7 +99,10 @@ class ForestGrower {
     device_.download(splits_, kernel_.splits);
     parallel_for(builders.size(), job_.threads, [&](std::size_t tree, int) {
       for (const auto part : {std::span(tasks_).first(small), std::span(tasks_).subspan(small)}) {
-        for (const CartTask& task : std::ranges::equal_range(part, tree, {}, &CartTask::tree)) {
+        // Clang 14 cannot compile the subrange that equal_range() would return.
+        const auto first = std::ranges::lower_bound(part, tree, {}, &CartTask::tree);
+        for (const CartTask& task :
+             std::span(first, std::ranges::upper_bound(part, tree, {}, &CartTask::tree))) {
           builders[tree].report(task.node, splits_[&task - tasks_.data()]);
         }
       }
