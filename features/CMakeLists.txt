@@ -2,6 +2,7 @@ add_library(tussock_features STATIC
   src/names.cpp
   src/overlap.cpp
   src/read/clock.cpp
+  src/read/find_clock.cpp
   src/read/folder.cpp
   src/read/log.cpp
   src/read/log_feed.cpp
@@ -21,6 +22,7 @@ add_library(tussock_features STATIC
   src/window/layout.cpp
   src/window/live_windows.cpp
   src/window/resampler.cpp
+  src/window/timing.cpp
   src/window/track.cpp
   src/window/windows.cpp
 )

@@ -16,6 +16,7 @@ add_library(tussock_pipeline STATIC
   src/simulate.cpp
   src/slices.cpp
   src/split.cpp
+  src/text_table.cpp
   src/z_scores.cpp
 )
 add_subdirectory(src/page)

@@ -52,7 +52,8 @@ bool contains_name(std::span<const std::string> names, std::string_view name) {
 double nanoseconds_in(std::string_view unit) {
   if (is_one_of(unit, {"s", "sec", "secs", "seconds"})) return 1e9;
   if (is_one_of(unit, {"ms", "msec", "millis", "milliseconds"})) return 1e6;
-  if (is_one_of(unit, {"us", "µs", "usec", "micros", "microseconds"})) return 1e3;
+  if (unit == "100us") return 1e5;
+  if (is_one_of(unit, {"us", "μs", "µs", "usec", "micros", "microseconds"})) return 1e3;
   if (is_one_of(unit, {"ns", "nsec", "nanos", "nanoseconds"})) return 1;
   return 0;
 }
@@ -110,14 +111,6 @@ void append_names(std::vector<std::string>& names, std::string_view stem,
 
 void append_numbered_names(std::vector<std::string>& names, std::string_view stem, std::size_t count) {
   for (std::size_t number = 0; number < count; ++number) names.push_back(fmt::format("{}_{}", stem, number));
-}
-
-std::string list_some(std::span<const std::string> names) {
-  constexpr std::size_t kMostListed = 6;
-  const std::size_t listed = std::min(names.size(), kMostListed);
-  std::string text = fmt::format("{}", fmt::join(names.first(listed), ", "));
-  if (listed < names.size()) text += fmt::format(" and {} more", names.size() - listed);
-  return text;
 }
 
 }  // namespace tussock

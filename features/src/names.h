@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "listing.h"
+
 namespace tussock {
 
 /// The runs of letters and digits in a name, in lower case: "Time (s)" has "time" and "s".
@@ -18,8 +20,7 @@ double nanoseconds_in(std::string_view unit);
 
 /// A column such as `run` or `recording_id`, which tells the recordings in a log apart.
 bool names_run(std::string_view name);
-bool names_label(std::string_view name);
-/// Either of the above, or a clock, counter or id, or a pose or covariance in a ROS message.
+/// A run or a label; a clock, counter or id; or a pose or covariance in a ROS message.
 bool names_bookkeeping(std::string_view name);
 
 /// Such as `az`, `accZ` or `linear_acceleration.z`.
@@ -30,8 +31,5 @@ void append_names(std::vector<std::string>& names, std::string_view stem,
                   std::span<const char* const> endings);
 /// The endings are the numbers below `count`.
 void append_numbered_names(std::vector<std::string>& names, std::string_view stem, std::size_t count);
-
-/// "a, b, c and 4 more", for messages.
-std::string list_some(std::span<const std::string> names);
 
 }  // namespace tussock

@@ -94,6 +94,18 @@ TEST_F(Recordings, StreamsWithoutClocksAreNotAssumedToShareARate) {
               HasSubstr("cannot be aligned"));
 }
 
+TEST_F(Recordings, TheLabelsOfSeriesMayBeInAnyColumn) {
+  for (const char* labels :
+       {"kind,group_id,series_id\nwood,2,5\n", "series_id,surface,checked\n5,wood,yes\n"}) {
+    const RecordingOptions options{.rate = 1, .series = true, .labels = folder.write("y.csv", labels)};
+    EXPECT_EQ(read("series_id,az\n5,1\n5,2\n", options).at(0).label, "wood") << labels;
+  }
+}
+
+TEST_F(Recordings, ALogWithoutRowsSaysSo) {
+  EXPECT_THAT(error_of([&] { read("time,az\n"); }), HasSubstr("there are no rows"));
+}
+
 TEST_F(Recordings, SeriesTakeTheirLabelAndRecordingById) {
   const RecordingOptions options{
       .rate = 1,

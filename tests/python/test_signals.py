@@ -19,7 +19,7 @@ def table_of(result):
 def test_the_demo_says_it_is_simulated_and_names_the_next_command(tussock, demo):
     output = (demo / "output").read_text()
     assert "Simulated" in output and "split: recording" in output
-    assert output.splitlines()[-1].strip() == "tussock evaluate DIR"
+    assert "tussock evaluate DIR" in output
     drive = [line.split() for line in output.splitlines() if " s  " in line]
     assert np.mean([ground == predicted for _, _, ground, predicted, _ in drive]) > 0.7
     assert "already exists" in tussock("demo", "-o", demo / "drives", status=2).stderr

@@ -127,6 +127,7 @@ TEST(TableForms, TheDecimalMarkIsFoundFarBelowTheTop) {
 }
 
 TEST(TableForms, DamagedRowsAreErrorsThatNameTheLine) {
+  EXPECT_THAT(shown("#DIV/0!,1,2\n3,4,5\n6,7,8\n"), HasSubstr("t.csv:1: column \"column1\": \"#DIV/0!\""));
   EXPECT_THAT(shown("x,y\n1,2\n3\n5,6\n"), HasSubstr("t.csv:3: the row has 1 cell, but the table has 2"));
   EXPECT_THAT(shown("x,y\n1,2\n3,4,5\n5,6\n"), HasSubstr("t.csv:3: the row has 3 cells"));
   EXPECT_THAT(shown("x,y\n1,a\n3,\"b\n5,c\n"), HasSubstr("t.csv:3: a cell starts with a quote"));

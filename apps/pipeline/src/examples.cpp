@@ -1,13 +1,13 @@
 // Tells tables from signals, and loads tables.
+#include <map>
 #include <numeric>
 
 #include "fail.h"
 #include "signal_examples.h"
 
 namespace tussock {
-namespace {
 
-void refuse_signal_options(const DataOptions& options, std::string_view reason) {
+std::string signal_option_in(const DataOptions& options) {
   for (const auto& [flag, given] : {std::pair{"--window", options.window > 0},
                                     {"--hop", options.hop > 0},
                                     {"--channels", !options.channels.empty()},
@@ -18,8 +18,16 @@ void refuse_signal_options(const DataOptions& options, std::string_view reason) 
                                     {"--speed", !options.speed.empty()},
                                     {"--current", !options.current.empty()},
                                     {"--labels", !options.labels.empty()}}) {
-    if (given) fail_usage("{} is for signals, but {}", flag, reason);
+    if (given) return flag;
   }
+  return "";
+}
+
+namespace {
+
+void refuse_signal_options(const DataOptions& options, std::string_view reason) {
+  const std::string flag = signal_option_in(options);
+  if (!flag.empty()) fail_usage("{} is for signals, but {}", flag, reason);
 }
 
 /// A log read as a table scores near 100% by learning when each label occurred, and is useless afterwards.
@@ -35,6 +43,19 @@ void note_clock_among_features(const TableData& data, const NoteSink& notes) {
         fmt::format("column \"{}\" looks like a clock, but is used as a feature; for a sensor log add "
                     "--recipe {}, or else consider --drop",
                     name, find_recipe("").name));
+  }
+}
+
+/// `Ice` beside `ice` is more likely a slip than a class of its own, but only the user can tell.
+void note_spellings(const std::string& column, std::span<const std::string> names, const NoteSink& notes) {
+  constexpr std::size_t kMostCompared = 10'000;
+  std::map<std::string, std::string_view> seen;
+  for (const std::string& name : names.first(std::min(names.size(), kMostCompared))) {
+    const auto [earlier, is_new] = seen.emplace(folded_name(name), name);
+    if (is_new) continue;
+    return notes(
+        fmt::format(R"(column "{}": "{}" and "{}" differ only in case, and count as different values)",
+                    column, earlier->second, name));
   }
 }
 
@@ -73,7 +94,12 @@ Examples load_training_table(const std::filesystem::path& path, const DataOption
     notes(fmt::format("{}: read as LibSVM, with labels that are {}", path.string(),
                       classes == 0 ? "amounts" : fmt::format("{} classes", classes)));
   }
-  if (notes) note_clock_among_features(examples.rows, notes);
+  if (notes) {
+    note_clock_among_features(examples.rows, notes);
+    const Schema& schema = examples.rows.schema;
+    note_spellings(schema.label, schema.classes, notes);
+    for (const Feature& feature : schema.features) note_spellings(feature.name, feature.categories, notes);
+  }
 
   const bool has_groups = !examples.rows.group.empty();
   if (split.kind == Split::Kind::automatic) {
@@ -118,13 +144,7 @@ Examples load_training_examples(const std::filesystem::path& path, const DataOpt
     fail_usage("the labels of signals are classes, so --objective cannot be one for amounts");
   }
   Examples examples = load_signal_examples(path, options, split, notes);
-  const std::vector<std::string>& classes = examples.rows.schema.classes;
-  if (classes.empty()) {
-    fail_usage("{} has no labels; pass --label COLUMN for a log, or a folder that holds <class>/*.csv",
-               path.string());
-  }
-  if (classes.size() == 1)
-    fail_data("{}: every window is of class \"{}\"; training needs two", path.string(), classes[0]);
+  require_classes(examples, path);
   return examples;
 }
 

@@ -7,6 +7,7 @@
 #include "tussock/file.h"
 #include "tussock/inspect.h"
 #include "tussock/replay.h"
+#include "tussock/survey.h"
 #include "tussock/tune.h"
 
 namespace tussock {
@@ -75,6 +76,32 @@ Json slices_json(std::span<const Slice> slices) {
                         {"support", count_json(slice.support)}};
   }
   return json;
+}
+
+Json known_if_positive(double value) { return value > 0 ? Json(value) : Json(); }
+
+Json column_json(const ColumnSurvey& column) {
+  Json json = {{"name", column.name}, {"use", column.use}};
+  if (!column.is_measured()) return json;
+  json.update({{"missing", column.missing}, {"constant", column.is_constant()}});
+  json.update(column.categories > 0 ? Json{{"categories", column.categories}}
+                                    : Json{{"min", column.lowest}, {"max", column.highest}});
+  if (column.rate > 0) json["rate_hz"] = column.rate;
+  return json;
+}
+
+Json recording_json(const RecordingSurvey& recording) {
+  return {{"name", recording.name},
+          {"label", recording.label},
+          {"seconds", known_if_positive(recording.seconds)},
+          {"rate_hz", known_if_positive(recording.rate)},
+          {"uneven_steps", recording.repairs.jittered},
+          {"repeats", recording.repairs.out_of_order},
+          {"short_gaps", recording.repairs.short_gaps},
+          {"long_gaps", recording.repairs.long_gaps},
+          {"lacks", recording.lacks},
+          {"constant", recording.flat},
+          {"overlaps", recording.shares_samples}};
 }
 
 std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
@@ -192,6 +219,28 @@ std::string json_summary(const Model& model) {
                                  {"parameters", parameters},
                                  {"feature_importances", feature_importances(model, at)}});
   }
+  return text_of(json) + "\n";
+}
+
+std::string json_survey(const Survey& survey) {
+  Json json = {{"form", survey.form}, {"rows", survey.rows}, {"columns", Json::array()}};
+  if (!survey.recordings.empty()) json["rate_hz"] = known_if_positive(survey.rate);
+  for (const ColumnSurvey& column : survey.columns) {
+    json["columns"].push_back(column.name);
+    json["per_column"].push_back(column_json(column));
+  }
+  for (const ClassSurvey& entry : survey.classes) {
+    json["classes"].push_back(entry.name);
+    json["per_class"][entry.name] = survey.recordings.empty()
+                                        ? Json{{"rows", entry.examples}}
+                                        : Json{{"windows", entry.examples}, {"recordings", entry.recordings}};
+  }
+  for (const RecordingSurvey& recording : survey.recordings)
+    json["recordings"].push_back(recording_json(recording));
+  json.update({{"bad_cells", survey.bad_cells},
+               {"findings", survey.findings},
+               {"trainable", survey.trainable},
+               {"training", survey.training}});
   return text_of(json) + "\n";
 }
 

@@ -6,35 +6,16 @@
 
 #include "page/markup.h"
 #include "slices.h"
+#include "text_table.h"
 #include "tussock/tune.h"
 
 namespace tussock {
 namespace {
 
-using TextRows = std::vector<std::vector<std::string>>;
-
 constexpr std::size_t kLineWidth = 110;
 constexpr std::size_t kMostClassesInMatrix = 60;
 
 using page::count_characters;
-
-/// The first column is aligned left and the others right.
-std::string lay_out(const TextRows& rows, std::size_t gap) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const auto& row : rows) {
-    for (std::size_t at = 0; at < row.size(); ++at)
-      widths[at] = std::max(widths[at], count_characters(row[at]));
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    text += "  " + row[0] + std::string(widths[0] - count_characters(row[0]), ' ');
-    for (std::size_t at = 1; at < row.size(); ++at) {
-      text += std::string(gap + widths[at] - count_characters(row[at]), ' ') + row[at];
-    }
-    text += '\n';
-  }
-  return text;
-}
 
 std::string count_text(double count) {
   return fmt::format("{:.{}g}", count, count == std::trunc(count) ? 15 : 4);
@@ -139,9 +120,8 @@ std::string confusion_matrix(const Evaluation& evaluation) {
   };
   std::string matrix = lay_out(confusion_rows(evaluation, false), 2);
   if (line_width(matrix) > kLineWidth) {
-    matrix = std::ranges::min(
-        {lay_out(confusion_rows(evaluation, false), 1), lay_out(confusion_rows(evaluation, true), 1)}, {},
-        line_width);
+    matrix = std::ranges::min(lay_out(confusion_rows(evaluation, false), 1),
+                              lay_out(confusion_rows(evaluation, true), 1), {}, line_width);
   }
   return "Confusion: true classes down, predicted across\n" + matrix;
 }

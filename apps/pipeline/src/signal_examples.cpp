@@ -205,12 +205,28 @@ Examples make_signal_examples(std::span<const Recording> recordings, const DataO
   return examples;
 }
 
-Examples load_signal_examples(const std::filesystem::path& path, const DataOptions& options,
-                              const Split& split, const NoteSink& notes) {
+std::vector<Recording> read_training_recordings(const std::filesystem::path& path, const DataOptions& options,
+                                                const Split& split, const NoteSink& notes) {
   RecordingOptions reading = reading_options(options);
   reading.group = split.column;
+  reading.rate_is_assumed = reading.rate == 0;
   if (reading.series && reading.rate == 0) reading.rate = kRateInSamples;
-  return make_signal_examples(read_recordings(path, reading, notes), options, split, notes);
+  return read_recordings(path, reading, notes);
+}
+
+Examples load_signal_examples(const std::filesystem::path& path, const DataOptions& options,
+                              const Split& split, const NoteSink& notes) {
+  return make_signal_examples(read_training_recordings(path, options, split, notes), options, split, notes);
+}
+
+void require_classes(const Examples& examples, const std::filesystem::path& path) {
+  const std::vector<std::string>& classes = examples.rows.schema.classes;
+  if (classes.empty()) {
+    fail_usage("{} has no labels; pass --label COLUMN for a log, or a folder that holds <class>/*.csv",
+               path.string());
+  }
+  if (classes.size() == 1)
+    fail_data("{}: every window is of class \"{}\"; training needs two", path.string(), classes[0]);
 }
 
 Examples make_examples_for(const ModelInputs& inputs, std::span<const Recording> recordings, Labels labels,
@@ -233,10 +249,10 @@ void check_rate_option(std::span<const Recording> recordings, const FittedRecipe
     if (given > 0 && std::abs(given / rate - 1) > kSameRate) {
       fail_usage("--rate {} does nothing: the data has a clock, and the model takes {} Hz", given, rate);
     }
-  } else if (given == 0 && !recipe.series && notes) {
-    notes(
-        fmt::format("the data has no clock; taking it as {} Hz, as in training, unless --rate says otherwise",
-                    recipe.assumed_rate));
+  } else if (given == 0 && !recipe.series && notes && recipe.assumed_rate > 0) {
+    notes(fmt::format(
+        "the data has no clock; taking it as {} Hz, as in training, unless it or --rate says otherwise",
+        recipe.assumed_rate));
   }
 }
 
@@ -245,7 +261,8 @@ RecordingOptions reading_options_for(const FittedRecipe& recipe, const DataOptio
   reading.drop.clear();
   reading.channels.clear();
   for (const ChannelLayout& channel : recipe.layout.channels) reading.channels.push_back(channel.name);
-  if (reading.rate == 0) reading.rate = recipe.assumed_rate;
+  reading.rate_is_assumed = reading.rate == 0;
+  if (reading.rate_is_assumed) reading.rate = recipe.assumed_rate;
   reading.series |= recipe.series;
   reading.labelled = !reading.label.empty();
   return reading;

@@ -49,7 +49,9 @@ struct RecordingOptions {
   std::vector<std::string> drop = {};
   std::string time = {};       ///< The clock's column, or "none". By default it is found by its name.
   std::string time_unit = {};  ///< s, ms, us or ns. By default it follows from the clock's name or steps.
-  double rate = 0;             ///< Hz, for files without a clock.
+  /// Hz, for files without a clock. By default the rate that the file states above its table.
+  double rate = 0;
+  bool rate_is_assumed = false;  ///< A stated rate then overrules `rate`.
   /// Whether a log is cut where its label changes: the column `label`, or else one named label, class,
   /// target or terrain.
   bool labelled = true;
@@ -75,6 +77,9 @@ std::vector<std::size_t> find_shared_samples(std::span<const Recording> recordin
 
 /// Whether a column of this name, such as "t" or "Timestamp (ms)", is taken for a clock.
 bool names_clock(std::string_view name);
+
+/// Whether a column of this name is by default the label of a log.
+bool names_label(std::string_view name);
 
 /// The form in which the names of channels and classes are compared.
 std::string folded_name(std::string_view name);

@@ -27,10 +27,12 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return entries;
 }
 
-bool is_log(const fs::path& path) {
-  const std::string extension = folded_name(path.extension().string());
-  return extension == ".csv" || extension == ".tsv";
+std::string extension_of(const fs::path& path) { return folded_name(path.extension().string()); }
+
+bool is_delimited(const fs::path& path) {
+  return extension_of(path) == ".csv" || extension_of(path) == ".tsv";
 }
+bool is_text(const fs::path& path) { return extension_of(path) == ".txt"; }
 
 /// "03" for imu_03.csv, and empty for a name without such an ending.
 std::string number_ending(const fs::path& path) {
@@ -45,7 +47,7 @@ struct FolderContent {
   bool has_classes = false;
 };
 
-FolderContent list_folder(const fs::path& folder) {
+FolderContent list_folder(const fs::path& folder, bool (*is_log)(const fs::path&)) {
   FolderContent content;
   std::vector<fs::path> loose_logs;
   for (const fs::path& entry : entries_of(folder)) {
@@ -63,6 +65,12 @@ FolderContent list_folder(const fs::path& folder) {
     content.ignored.insert(content.ignored.end(), loose_logs.begin(), loose_logs.end());
   if (!content.has_classes) content.logs = loose_logs;
   return content;
+}
+
+/// Some vendors save logs as .txt. Beside CSV files, though, such a file is more likely someone's notes.
+FolderContent list_folder(const fs::path& folder) {
+  const FolderContent delimited = list_folder(folder, is_delimited);
+  return delimited.logs.empty() ? list_folder(folder, is_text) : delimited;
 }
 
 struct StreamFile {
@@ -86,7 +94,7 @@ StreamFile read_stream_file(const fs::path& path, const RecordingOptions& option
   }
   if (!log.keys[0].names.empty()) read.group = log.keys[0].names.front();
   if (!log.stream.channels.empty()) {
-    read.stream = cut_stream(log, 0, log.stream.channels.front().values.size(), options);
+    read.stream = cut_stream(log, 0, log.stream.channels.front().values.size());
   } else if (options.channels.empty() && options.drop.empty()) {
     read.notes.push_back(fmt::format("{}: left out, because it has no channel", file.name()));
   }
@@ -170,7 +178,8 @@ Recording read_with_siblings(const fs::path& file, const RecordingOptions& optio
   std::vector<StreamFile> files = {read_stream_file(file, options)};
   const std::string number = number_ending(file);
   for (const fs::path& entry : entries_of(file.has_parent_path() ? file.parent_path() : ".")) {
-    if (!is_log(entry) || number.empty() || number_ending(entry) != number) continue;
+    const bool is_log = is_delimited(entry) || (is_text(entry) && is_text(file));
+    if (!is_log || number.empty() || number_ending(entry) != number) continue;
     const TableFile table(entry, options.table);
     const auto adds_channel = [&](const std::string& channel) {
       return table.find(channel) && !files.front().columns.contains(folded_name(channel));

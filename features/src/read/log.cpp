@@ -43,18 +43,33 @@ std::string required_key(const TextColumn& key, std::size_t row, const RowLines&
   return text;
 }
 
+/// The column that the user chose or that has a usual name, or else the last that is not `taken`.
+std::size_t find_series_label(const TableFile& file, const std::string& choice,
+                              std::array<std::size_t, 2> taken, const NoteSink& notes) {
+  const auto is_usual = [](const std::string& name) {
+    return names_label(name) || folded_name(name) == "surface";
+  };
+  if (const std::optional<std::size_t> named = choose_column(file, choice, is_usual)) return *named;
+  std::size_t last = file.columns().size() - 1;
+  while (last > 0 && std::ranges::count(taken, last) > 0) --last;
+  notes(fmt::format("{}: taking the labels from column \"{}\", unless --label names another", file.name(),
+                    file.columns()[last]));
+  return last;
+}
+
 /// The label, group and name of each series, by its id.
 std::map<std::string, Recording> read_series_labels(const std::string& id_name,
                                                     const RecordingOptions& options, const NoteSink& notes) {
   const TableFile file(options.labels, {.threads = options.table.threads});
   const std::optional<std::size_t> id = file.find(id_name);
   if (!id) fail_data("{}: no column \"{}\" says which series each label is for", file.name(), id_name);
-  const std::size_t label = choose_column(file, options.label, names_label).value_or(file.column("last"));
+
   const std::size_t recording =
       choose_column(file, "", [&](const std::string& name) {
         const std::string folded = folded_name(name);
         return folded == "group_id" || (names_run(name) && folded != folded_name(id_name));
       }).value_or(*id);
+  const std::size_t label = find_series_label(file, options.label, {*id, recording}, notes);
   const std::size_t group = options.group.empty() ? recording : file.column(options.group);
   if (label == *id || label == recording)
     fail_usage("{}: name the column of labels with --label", file.name());
@@ -98,7 +113,7 @@ std::vector<Recording> read_log(const TableFile& file, const RecordingOptions& o
       recording.name = fmt::format("{}:{}", stem, log.lines.line(begin));
     }
     if (group) recording.group = required_key(log.keys[2], begin, log.lines, options.group);
-    recording.streams.push_back(cut_stream(log, begin, end, options));
+    recording.streams.push_back(cut_stream(log, begin, end));
     recordings.push_back(std::move(recording));
   });
   if (unlabelled > 0 && recordings.empty()) fail_data("{}: no row has a label", file.name());
@@ -129,7 +144,7 @@ std::vector<Recording> read_series(const TableFile& file, const RecordingOptions
                 options.labels.string());
     }
     recordings.push_back(labels.empty() ? Recording{series} : labels.at(series));
-    recordings.back().streams.push_back(cut_stream(log, begin, end, options));
+    recordings.back().streams.push_back(cut_stream(log, begin, end));
   });
   return recordings;
 }

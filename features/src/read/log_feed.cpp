@@ -99,6 +99,7 @@ bool LogFeed::learn_form(std::string_view text, bool is_last) {
   if (notes_) std::ranges::for_each(notes, notes_);
   options_.time = log.clock;
   options_.time_unit = log.time_unit;
+  options_.rate = log.rate;
   options_.table.header = file.has_header();
   options_.table.decimal = log.decimal;
   top_rows_ = std::min(log.rows, kMostTopRows);
@@ -111,7 +112,7 @@ Stream LogFeed::read_rows(const std::string& text) const {
   std::vector uses(file.columns().size(), ColumnUse::skip);
   for (const std::string& channel : options_.channels) uses[position_of(file, channel)] = ColumnUse::exact;
   Stream stream{.name = name_, .has_clock = !options_.time.empty()};
-  if (stream.has_clock) uses[position_of(file, options_.time)] = ColumnUse::exact;
+  if (stream.has_clock) uses[position_of(file, options_.time)] = use_of_clock(options_.time_unit);
   const Table table = file.read(uses);
 
   const std::size_t seen = rows_taken_ > 0 ? std::min(top_rows_, table.values.rows) : 0;

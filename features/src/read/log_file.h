@@ -17,6 +17,7 @@ struct LogFile {
   std::size_t rows = 0;
   std::string time_unit = {};
   char decimal = 0;  ///< The decimal mark.
+  double rate = 0;   ///< Hz, if there is no clock.
 };
 
 /// Takes those of `options.channels` that the file has, which may be none. `keys` are positions of columns to
@@ -25,7 +26,7 @@ LogFile read_log_file(const TableFile& file, std::span<const std::optional<std::
                       const RecordingOptions& options, const NoteSink& notes);
 
 /// The rows from `begin` to `end` as a stream. Throws Error if the clock jumps back among them.
-Stream cut_stream(const LogFile& log, std::size_t begin, std::size_t end, const RecordingOptions& options);
+Stream cut_stream(const LogFile& log, std::size_t begin, std::size_t end);
 
 /// The text in a key's row; empty if there is none.
 std::string key_at(const TextColumn& key, std::size_t row);

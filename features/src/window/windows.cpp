@@ -90,7 +90,8 @@ WindowTable extract_features(std::span<const Recording> recordings, const Window
   if (table.places.empty()) {
     fail_data(
         "no recording covers a window of {:.6g} s in all its channels without a long gap; train with a "
-        "shorter --window",
+        "shorter --window, or with --time none --rate HZ if the stamps tell only when bursts of samples "
+        "arrived",
         layout.window);
   }
   table.features = {table.places.size(), table.names.size(), std::move(values)};

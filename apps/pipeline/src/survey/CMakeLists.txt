@@ -1,1 +1,1 @@
-target_sources(tussock_pipeline PRIVATE)
+target_sources(tussock_pipeline PRIVATE signal_survey.cpp survey.cpp survey_text.cpp table_survey.cpp)

@@ -98,6 +98,7 @@ std::map<std::size_t, std::vector<std::uint32_t>> read_category_sets(const Json&
 /// Renumbers the nodes breadth-first, which also drops those that pruning left behind.
 Tree read_tree(const Json& json, std::size_t outputs, float weight) {
   const std::int64_t last = std::ssize(array_in(json, "left_children")) - 1;
+  whole_number(json.at("tree_param").at("num_nodes"), "num_nodes", last + 1, last + 1);
   const auto width = setting(json.at("tree_param"), "size_leaf_vector", kMostOutputs);
   // Earlier versions keep a vector for every node; later ones only for leaves, which name their rows.
   const bool names_rows = json.contains("leaf_weights");

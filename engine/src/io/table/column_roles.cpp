@@ -39,12 +39,17 @@ AssignedColumns assign_named(const TableFile& file, const ColumnRoles& roles) {
   return assigned;
 }
 
-std::size_t default_label(const TableFile& file, const AssignedColumns& assigned) {
+std::vector<std::size_t> usual_labels(const TableFile& file, const AssignedColumns& assigned) {
   std::vector<std::size_t> found;
   for (std::size_t column = 0; column < assigned.uses.size(); ++column) {
     if (is_usual_label_name(file.columns()[column]) && assigned.uses[column] == ColumnUse::feature)
       found.push_back(column);
   }
+  return found;
+}
+
+std::size_t default_label(const TableFile& file, const AssignedColumns& assigned) {
+  const std::vector<std::size_t> found = usual_labels(file, assigned);
   if (found.size() > 1) {
     fail_usage("{}: both {} and {} could be the label; choose with --label", file.name(),
                in_quotes(file.columns()[found[0]]), in_quotes(file.columns()[found[1]]));
@@ -123,14 +128,9 @@ void match_by_position(const TableFile& file, const Schema& schema, bool scoring
   assigned.label = label;
 }
 
-}  // namespace
-
-AssignedColumns assign_for_training(const TableFile& file, const ColumnRoles& roles, Objective objective,
-                                    const NoteSink& notes) {
-  AssignedColumns assigned = assign_named(file, roles);
-  const std::size_t label = assigned.label ? *assigned.label : default_label(file, assigned);
-  assigned.label = label;
-  assigned.uses[label] = is_for_amounts(objective) ? ColumnUse::exact : ColumnUse::exact_or_text;
+/// Decides which of the columns that have no part yet are features.
+void assign_features(const TableFile& file, const ColumnRoles& roles, AssignedColumns& assigned,
+                     const NoteSink& notes) {
   for (const std::string& choice : roles.categorical) {
     ColumnUse& use = assigned.uses[file.column(choice)];
     if (use == ColumnUse::feature) use = ColumnUse::category;
@@ -139,6 +139,28 @@ AssignedColumns assign_for_training(const TableFile& file, const ColumnRoles& ro
   take_recording_as_group(file, assigned);
   leave_out_row_names(file, assigned.uses, notes);
   assigned.features = columns_used_as(assigned, {ColumnUse::feature, ColumnUse::category});
+}
+
+}  // namespace
+
+AssignedColumns assign_for_survey(const TableFile& file, const ColumnRoles& roles, const NoteSink& notes) {
+  AssignedColumns assigned = assign_named(file, roles);
+  const std::vector<std::size_t> labels = usual_labels(file, assigned);
+  if (!assigned.label && labels.size() == 1) {
+    assigned.label = labels.front();
+    assigned.uses[labels.front()] = ColumnUse::exact_or_text;
+  }
+  assign_features(file, roles, assigned, notes);
+  return assigned;
+}
+
+AssignedColumns assign_for_training(const TableFile& file, const ColumnRoles& roles, Objective objective,
+                                    const NoteSink& notes) {
+  AssignedColumns assigned = assign_named(file, roles);
+  const std::size_t label = assigned.label ? *assigned.label : default_label(file, assigned);
+  assigned.label = label;
+  assigned.uses[label] = is_for_amounts(objective) ? ColumnUse::exact : ColumnUse::exact_or_text;
+  assign_features(file, roles, assigned, notes);
   if (assigned.features.empty()) fail_data("{}: no column is left to be a feature", file.name());
   // Prediction finds features by name, so a name that is used twice must be refused now.
   for (const std::size_t column : assigned.features) file.find(file.columns()[column]);

@@ -22,6 +22,9 @@ struct AssignedColumns {
 AssignedColumns assign_for_training(const TableFile& file, const ColumnRoles& roles, Objective objective,
                                     const NoteSink& notes);
 
+/// As for training, but a table without a label or without features is no Error.
+AssignedColumns assign_for_survey(const TableFile& file, const ColumnRoles& roles, const NoteSink& notes);
+
 /// Unless `scoring`, only the features are read.
 AssignedColumns assign_for_schema(const TableFile& file, const Schema& schema, const ColumnRoles& roles,
                                   bool scoring, const NoteSink& notes);

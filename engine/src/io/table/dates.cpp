@@ -1,6 +1,10 @@
 #include "io/table/dates.h"
 
+#include <algorithm>
 #include <chrono>
+#include <cmath>
+
+#include "tussock/table.h"
 
 namespace tussock::table {
 namespace {
@@ -99,6 +103,19 @@ std::optional<std::int64_t> parse_date(std::string_view cell) {
   const chrono::minutes offset = take_offset_from_utc(fields);
   if (!fields.all_taken()) return {};
   return (day + time - offset).count();
+}
+
+std::vector<double> times_in(std::span<const std::string> cells) {
+  const auto needs_comma = [](const std::string& cell) {
+    return !parse_number(cell, '.') && parse_number(cell, ',');
+  };
+  const char decimal = std::ranges::any_of(cells, needs_comma) ? ',' : '.';
+  std::vector<double> times;
+  for (const std::string& cell : cells) {
+    const std::optional<std::int64_t> date = parse_date(cell);
+    times.push_back(date ? static_cast<double>(*date) : parse_number(cell, decimal).value_or(NAN));
+  }
+  return times;
 }
 
 }  // namespace tussock::table

@@ -48,12 +48,7 @@ bool never_repeats(const std::vector<std::string>& cells) {
 }
 
 /// A time that takes a few values, such as the weeks of a trial, is a setting even in a table sorted by it.
-bool runs_forward(const std::vector<std::string>& cells, char decimal) {
-  std::vector<double> times;
-  for (const std::string& cell : cells) {
-    const std::optional<std::int64_t> date = parse_date(cell);
-    times.push_back(date ? static_cast<double>(*date) : parse_number(cell, decimal).value_or(NAN));
-  }
+bool runs_forward(const std::vector<double>& times) {
   std::size_t rises = 0;
   for (std::size_t row = 1; row < times.size(); ++row) {
     if (!(times[row] >= times[row - 1])) return false;
@@ -81,8 +76,7 @@ void leave_out_row_names(const TableFile& file, std::span<ColumnUse> uses, const
   const auto cells = file.first_cells(suspects, kJudgedRows);
   std::vector<std::size_t> found;
   for (std::size_t at = 0; at < suspects.size(); ++at) {
-    if (names_id(names[suspects[at]]) ? never_repeats(cells[at])
-                                      : runs_forward(cells[at], '.') || runs_forward(cells[at], ',')) {
+    if (names_id(names[suspects[at]]) ? never_repeats(cells[at]) : runs_forward(times_in(cells[at]))) {
       found.push_back(suspects[at]);
     }
   }

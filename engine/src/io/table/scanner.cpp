@@ -9,6 +9,9 @@ namespace tussock::table {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
+/// A row that starts with one of these is no comment.
+constexpr std::string_view kSpreadsheetErrors[] = {"#DIV/0!", "#NAME?", "#NULL!",
+                                                   "#NUM!",   "#REF!",  "#VALUE!"};
 
 /// Takes off padding, no-break spaces included, and the single quotes that ARFF and Python put around text.
 std::string_view bare(std::string_view text) {
@@ -51,7 +54,10 @@ std::size_t filled_width(const std::vector<Cell>& cells) {
 }
 
 std::size_t comment_marker(std::string_view line) {
-  if (line.starts_with('#')) return 1;
+  if (line.starts_with('#')) {
+    const auto opens = [&](std::string_view error) { return line.starts_with(error); };
+    return std::ranges::any_of(kSpreadsheetErrors, opens) ? 0 : 1;
+  }
   return line.starts_with("//") ? 2 : 0;
 }
 
