@@ -178,6 +178,14 @@ def test_many_classes_with_long_names_fit(report, tmp_path):
     assert_tidy(page)
 
 
+def test_the_tables_of_a_search_fit(tussock, open_page, tmp_path):
+    write_classes(tmp_path / "table.csv", ["no", "yes"], rows=200)
+    tussock("tune", "table.csv", "--label", "label", "--trials", 3, "-o", "model", "--report", "report.html")
+    page = open_page(tmp_path / "report.html")
+    assert page.locator("table.text").count() > 0
+    assert_tidy(page)
+
+
 def test_the_demo_page_says_that_it_is_simulated(open_page, demo):
     page = open_page(demo / "tussock-demo.html")
     assert "simulated" in page.inner_text("h1")

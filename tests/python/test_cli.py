@@ -149,3 +149,9 @@ def test_26_long_class_names_fit_on_a_screen(tussock, tmp_path):
     report = tussock("evaluate", "data.csv", "--n-estimators", 3, "--min-child-weight", 0).stdout.splitlines()
     assert max(map(len, report)) <= 110
     assert report[-1].split() == ["26", "ground", "number", "25", *["."] * 25, "20"]
+
+
+def test_a_fold_of_amounts_with_few_distinct_integers_is_still_a_regression(tussock, tmp_path):
+    pd.DataFrame({"x": range(1200), "y": range(1200)}).to_csv(tmp_path / "counts.csv", index=False)
+    scores = json.loads(tussock("evaluate", "counts.csv", "--folds", 2, "--json").stdout)
+    assert scores["r2"] > 0.99

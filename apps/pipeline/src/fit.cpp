@@ -43,7 +43,8 @@ Model train_on(const Dataset& data, const Examples& examples, const TrainingPlan
                              .checkpoint = options.checkpoint,
                              .checkpoint_seconds = options.checkpoint_seconds,
                              .bins = options.bins,
-                             .collective = plan.collective});
+                             .collective = plan.collective,
+                             .amounts = examples.rows.schema.classes.empty()});
   return examples.recipe ? model.with_recipe(write_recipe(*examples.recipe)) : model;
 }
 

@@ -94,6 +94,8 @@ struct TrainOptions {
   /// Every process calls train() with its own rows, which may be none, of the training set and of each
   /// validation set. All get the model of those rows taken in the order of the ranks, or all throw.
   Collective* collective = nullptr;
+  /// The labels are amounts however few their values, as in a fold of data that was judged as a whole.
+  bool amounts = false;
 };
 
 /// Trains a model. The result depends only on the data and parameters, never on threads or device.

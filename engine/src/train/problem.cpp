@@ -145,7 +145,7 @@ Problem::Problem(const Dataset& data, const Params& params, const TrainOptions& 
   if (targets_ > 1 && params.objective != Objective::automatic && !is_for_amounts(params.objective)) {
     fail_usage("several targets need an objective for amounts");
   }
-  if (schema_.classes.empty() && targets_ == 1 && !continues_regression)
+  if (schema_.classes.empty() && targets_ == 1 && !continues_regression && !options.amounts)
     encode_labels(params.objective, holders_.are_several() ? options.collective : nullptr);
   check_classes(params.objective);
   if (params.early_stopping_rounds > 0 && validation_.empty()) hold_out(params);
