@@ -13,16 +13,26 @@
 namespace tussock::trainer {
 namespace {
 
+bool is_pipe(const std::filesystem::path& path) {
+  std::error_code reported_on_reading;
+  return std::filesystem::is_other(path, reported_on_reading);
+}
+
 /// Only the first bytes count, so that a damaged model gets the error of a model. A pipe cannot be looked
 /// into, nor read as often as a survey needs.
 bool is_model(const std::filesystem::path& path) {
-  std::error_code reported_on_reading;
-  if (std::filesystem::is_other(path, reported_on_reading) || path.extension() == ".json") return true;
+  if (is_pipe(path) || path.extension() == ".json") return true;
   std::string start;
   std::ifstream file(path, std::ios::binary);
   file.width(4);
   file >> start;
   return start.starts_with('\x89') || start.starts_with('{') || start.starts_with("[[") || start == "binf";
+}
+
+Model load_model(const std::filesystem::path& path) try {
+  return Model::load(path);
+} catch (const Error& error) {
+  fail_data("{}{}", error.what(), is_pipe(path) ? "; if it is data, save it to a file first" : "");
 }
 
 void inspect_model(const Request& request) {
@@ -32,7 +42,7 @@ void inspect_model(const Request& request) {
         flag != "--graphviz")
       fail_usage("{} is for data, but {} is read as a model", flag, request.data);
   }
-  const Model model = Model::load(request.data);
+  const Model model = load_model(request.data);
   if (!request.tree) return print_result(request.json ? json_summary(model) : text_summary(model));
   print_result(request.graphviz ? tree_graphviz(model, *request.tree) : tree_text(model, *request.tree));
 }

@@ -40,6 +40,7 @@ TEST_F(Recordings, TheClocksUnitFollowsFromItsNameStepsOrDate) {
   EXPECT_EQ(first_step("time,az\n0,1\n0.01,2\n"), 10'000'000);
   EXPECT_EQ(first_step("time,az\n0,1\n10,2\n"), 10'000'000);
   EXPECT_EQ(first_step("Time (ms),az\n0,1\n0.5,2\n"), 500'000);
+  EXPECT_EQ(first_step("Time (min),az\n0,1\n0.0005,2\n"), 30'000'000);
   EXPECT_EQ(first_step("stamp,az\n1700000000000,1\n1700000000001,2\n"), 1'000'000);
 }
 

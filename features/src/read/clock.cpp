@@ -66,10 +66,17 @@ std::string infer_unit(double first, double step, const ClockHints& hints, const
   return likely.front();
 }
 
+/// Minutes and hours are not among nanoseconds_in()'s units, since a column named `min` or `h` is no clock.
+double scale_of(const std::string& unit) {
+  if (unit == "min" || unit == "minutes") return 60e9;
+  return unit == "h" || unit == "hours" ? 3600e9 : nanoseconds_in(unit);
+}
+
 std::string unit_in_name(const std::string& name) {
   const std::vector<std::string> words = words_of(name);
   const auto found = std::ranges::find_if(words, [](const auto& word) { return nanoseconds_in(word) > 0; });
-  return found == words.end() ? "" : *found;
+  if (found != words.end()) return *found;
+  return !words.empty() && scale_of(words.back()) > 0 ? words.back() : "";
 }
 
 void refuse_missing_times(const std::vector<double>& times, const std::string& name, const RowLines& lines) {
@@ -126,7 +133,7 @@ std::vector<std::int64_t> read_stamps(const ExactColumn& column, const std::stri
   const std::vector<double>& times = column.values;
   refuse_missing_times(times, name, lines);
   if (unit == kDates) return continue_past_midnight(column.integers);
-  const double scale = nanoseconds_in(unit);
+  const double scale = scale_of(unit);
   if (scale == 0) fail_usage("--time-unit must be s, ms, 100us, us or ns, not \"{}\"", unit);
 
   std::vector<std::int64_t> stamps(times.size());

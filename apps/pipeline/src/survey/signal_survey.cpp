@@ -13,9 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string use_unless_channel(const std::string& name, const DataOptions& options) {
-  if (folded_name(name) == folded_name(options.roles.label) || names_label(name)) return "label";
-  return folded_name(name) == folded_name(options.time) || names_clock(name) ? "clock" : "left out";
+std::string use_unless_channel(const TableFile& file, const std::string& name, const DataOptions& options) {
+  const auto is_chosen = [&](const std::string& choice) {
+    return !choice.empty() && file.columns()[file.column(choice)] == name;
+  };
+  if (options.labels.empty() && (is_chosen(options.roles.label) || names_label(name))) return "label";
+  return options.time != "none" && (is_chosen(options.time) || names_clock(name)) ? "clock" : "left out";
 }
 
 /// Counts what the files hold, whatever the recordings made of them leave out.
@@ -26,7 +29,7 @@ void count_rows_and_columns(const fs::path& path, const DataOptions& options, Su
     survey.rows += file.read(std::vector(file.columns().size(), ColumnUse::skip)).values.rows;
     for (const std::string& name : file.columns()) {
       if (seen.insert(folded_name(name)).second)
-        survey.columns.push_back({name, use_unless_channel(name, options)});
+        survey.columns.push_back({name, use_unless_channel(file, name, options)});
     }
   }
 }
@@ -130,8 +133,7 @@ void note_recordings(Survey& survey) {
   }
   for (const auto& [channel, names] : flat) {
     survey.findings.push_back(fmt::format(
-        "{} is constant in {}, but not elsewhere; training takes it as it is, so check the sensor", channel,
-        list_some(names)));
+        "{} is constant in {}, but not elsewhere; training takes it as it is", channel, list_some(names)));
   }
 }
 

@@ -61,6 +61,9 @@ bool has_trouble(const RecordingSurvey& recording) {
 
 /// Those with trouble come first, since a long list is cut short.
 std::string recordings_section(std::vector<RecordingSurvey> recordings) {
+  std::erase_if(recordings, [](const RecordingSurvey& recording) {
+    return recording.rate == 0 && !has_trouble(recording);
+  });
   std::stable_partition(recordings.begin(), recordings.end(), has_trouble);
   TextRows rows = {{"recording", "seconds", "Hz", "uneven steps", "repeats", "short gaps", "long gaps",
                     "lacking channels", "overlaps"}};

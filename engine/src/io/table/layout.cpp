@@ -104,7 +104,10 @@ Layout find_layout(const Source& source, const TableOptions& options) {
   check_options(options);
   std::string_view text = source.text();
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  if (text.substr(0, kGlanceBytes).find('\0') != kNowhere) fail_data("{}: {}", source.name(), kNotUtf8);
+  if (text.substr(0, kGlanceBytes).find('\0') != kNowhere) {
+    fail_data("{}: {}; a workbook must be saved as CSV, and a ROS bag converted with python -m tussock.bag",
+              source.name(), kNotUtf8);
+  }
 
   const std::string_view opening = text.substr(0, kMostRowBytes + 1);
   const char newline = opening.find('\n') == kNowhere && opening.find('\r') != kNowhere ? '\r' : '\n';
