@@ -2,7 +2,8 @@
 #include "tussock/device.h"
 
 #include "cpu/cpu_backend.h"
-#include "params/fields.h"
+#include "fail.h"
+#include "parse_text.h"
 #include "tussock/cuda.h"
 
 namespace tussock {

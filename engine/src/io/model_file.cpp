@@ -2,12 +2,15 @@
 // follow the document as raw bytes, in the order in which it names them.
 #include "io/model_file.h"
 
+#include <fmt/ranges.h>
+
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "params/fields.h"
+#include "fail.h"
+#include "parse_text.h"
 
 namespace tussock {
 

@@ -1,4 +1,6 @@
-#include "params/fields.h"
+#include <algorithm>
+
+#include "parse_text.h"
 #include "tussock/tree.h"
 
 namespace tussock {

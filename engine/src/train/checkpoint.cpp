@@ -1,6 +1,9 @@
 #include "train/checkpoint.h"
 
-#include "params/fields.h"
+#include <fmt/ranges.h>
+
+#include "fail.h"
+#include "parse_text.h"
 
 namespace tussock {
 namespace {
@@ -40,7 +43,8 @@ class Fingerprint {
         const std::size_t width = column.size() / features.rows;
         own.add(column.subspan(row * width, width));
       };
-      for (const std::span<const float> column : {data.labels, data.weights, data.base_margins}) add_part(column);
+      for (const std::span<const float> column : {data.labels, data.weights, data.base_margins})
+        add_part(column);
       add_part(data.groups);
       sum += own.key_;
     }
@@ -87,7 +91,8 @@ Checkpoints::Checkpoints(const Problem& problem, const Params& params, const Tra
   fingerprint.add<char>(
       fmt::format("{} {} {}", list_parameters(params), bool{options.objective}, options.metric.name));
   fingerprint.add(problem.training(), problem.on_host(problem.training().features), problem.holders());
-  for (const Dataset& set : problem.validation()) fingerprint.add(set, problem.on_host(set.features), problem.holders());
+  for (const Dataset& set : problem.validation())
+    fingerprint.add(set, problem.on_host(set.features), problem.holders());
   if (options.start_from != nullptr)
     fingerprint.add<char>(options.start_from->serialize(ModelFormat::binary));
   fingerprint_ = fingerprint.text();

@@ -2,7 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "params/fields.h"
+#include "fail.h"
+#include "parse_text.h"
 #include "tussock/spelling.h"
 
 namespace tussock {

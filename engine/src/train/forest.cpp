@@ -3,8 +3,9 @@
 #include <bit>
 #include <cmath>
 
+#include "fail.h"
 #include "parallel/parallel.h"
-#include "params/fields.h"
+#include "parse_text.h"
 #include "predict/predict.h"
 #include "train/cart_builder.h"
 #include "train/checkpoint.h"
@@ -77,7 +78,7 @@ ForestJob plan_forest(const Problem& problem, const Params& params) {
           .min_weight_fraction_leaf = params.min_weight_fraction_leaf,
           .hard_votes = params.voting == Voting::hard,
           .threads = threads,
-.bins = bins};
+          .bins = bins};
 }
 
 void check_suits_forest(const Problem& problem, const Params& params, const TrainOptions& options) {
@@ -111,7 +112,8 @@ Ensemble grow_forest(Problem& problem, const Params& params, const TrainOptions&
   ForestJob job = plan_forest(problem, params);
   const Processes processes(options.collective);
   const std::size_t part = checkpoints.are_kept()
-                               ? std::max<std::size_t>(params.n_estimators / kCheckpointedParts, processes.sum(std::size_t{1} * job.threads))
+                               ? std::max<std::size_t>(params.n_estimators / kCheckpointedParts,
+                                                       processes.sum(std::size_t{1} * job.threads))
                                : wanted;
   while (trees.size() < wanted) {
     const std::size_t batch = std::min(part, wanted - trees.size());
@@ -122,7 +124,9 @@ Ensemble grow_forest(Problem& problem, const Params& params, const TrainOptions&
     const auto count = [&](int own) {
       report_progress(options, {done + static_cast<int>(own * batch / job.trees), params.n_estimators});
     };
-    std::ranges::move(gather_trees(job.trees > 0 ? backend.grow_forest(job, count) : std::vector<Tree>(), processes), std::back_inserter(trees));
+    std::ranges::move(
+        gather_trees(job.trees > 0 ? backend.grow_forest(job, count) : std::vector<Tree>(), processes),
+        std::back_inserter(trees));
     checkpoints.save(state, trees.size() == wanted);
   }
   return std::move(state.ensemble);

@@ -4,7 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "params/fields.h"
+#include "fail.h"
+#include "parse_text.h"
 #include "train/lambda_mart.h"
 
 namespace tussock {
@@ -63,15 +64,18 @@ struct Target {
 
   double weight_up_to(float limit) const {
     ExactSum weighed;
-    for (std::size_t row = 0; row < weights.size(); ++row) weighed.add(values[row] <= limit ? weights[row] : 0);
-    const auto counted = weights.empty() ? std::ranges::count_if(values, [limit](float value) { return value <= limit; }) : 0;
+    for (std::size_t row = 0; row < weights.size(); ++row)
+      weighed.add(values[row] <= limit ? weights[row] : 0);
+    const auto counted =
+        weights.empty() ? std::ranges::count_if(values, [limit](float value) { return value <= limit; }) : 0;
     return holders.sum(weighed).value() + static_cast<double>(holders.sum(counted));
   }
 
   /// The least value with at least `share` of the weight at or below it, by bisection over the floats.
   float quantile(double share) const {
-    const std::vector<float> ends = holders.gather(
-        values.empty() ? std::vector<float>() : std::vector{std::ranges::min(values), std::ranges::max(values)});
+    const std::vector<float> ends =
+        holders.gather(values.empty() ? std::vector<float>()
+                                      : std::vector{std::ranges::min(values), std::ranges::max(values)});
     std::int64_t low = order_key(std::ranges::min(ends));
     for (std::int64_t high = order_key(std::ranges::max(ends)); low < high;) {
       const std::int64_t middle = low + (high - low) / 2;
@@ -104,7 +108,8 @@ std::vector<float> softmax_base_scores(const Problem& problem) {
   for (const double weight : class_totals(problem)) {
     sum += scores.emplace_back(logarithm(static_cast<float>(weight / total + kLeastShare)));
   }
-  for (float& score : scores) score = static_cast<float>(score - sum / static_cast<double>(problem.classes()));
+  for (float& score : scores)
+    score = static_cast<float>(score - sum / static_cast<double>(problem.classes()));
   return scores;
 }
 

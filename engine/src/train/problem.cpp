@@ -6,7 +6,8 @@
 
 #include "core/exact_sum.h"
 #include "data/feature_names.h"
-#include "params/fields.h"
+#include "fail.h"
+#include "parse_text.h"
 #include "predict/predict.h"
 #include "train/backend.h"
 #include "tussock/sparse.h"
@@ -19,9 +20,11 @@ namespace {
 constexpr std::size_t kMostRows = (std::size_t{1} << 31) - 1;
 constexpr std::size_t kMostFeatures = 1 << 20;
 
-void check_dataset(const Dataset& data, std::size_t columns, std::size_t classes, const std::string& name, RowShare share) {
+void check_dataset(const Dataset& data, std::size_t columns, std::size_t classes, const std::string& name,
+                   RowShare share) {
   const std::size_t rows = data.features.rows;
-  if (share.all == 0 || share.all > kMostRows) fail_data("{} has {} rows; it needs 1 to {}", name, share.all, kMostRows);
+  if (share.all == 0 || share.all > kMostRows)
+    fail_data("{} has {} rows; it needs 1 to {}", name, share.all, kMostRows);
   if (columns == 0 || columns > kMostFeatures) {
     fail_data("{} has {} features; it needs 1 to {}", name, columns, kMostFeatures);
   }
@@ -46,12 +49,14 @@ void check_dataset(const Dataset& data, std::size_t columns, std::size_t classes
     if (!std::isfinite(label))
       fail_data("{}, row {}: the label is missing or infinite", name, share.first + at / data.targets() + 1);
     if (classes > 0 && !(label >= 0 && label < static_cast<float>(classes) && label == std::trunc(label))) {
-      fail_data("{}, row {}: label {} is not a position among {} classes", name, share.first + at + 1, label, classes);
+      fail_data("{}, row {}: label {} is not a position among {} classes", name, share.first + at + 1, label,
+                classes);
     }
   }
   for (std::size_t row = 0; row < data.weights.size(); ++row) {
     if (data.weights[row] >= 0 && std::isfinite(data.weights[row])) continue;
-    fail_data("{}, row {}: weight {} is not a finite number from 0 up", name, share.first + row + 1, data.weights[row]);
+    fail_data("{}, row {}: weight {} is not a finite number from 0 up", name, share.first + row + 1,
+              data.weights[row]);
   }
 }
 
@@ -118,7 +123,12 @@ T& Problem::keep(T value) const {
 
 Problem::Problem(const Dataset& data, const Params& params, const TrainOptions& options,
                  const Backend& backend, const Processes& holders)
-    : holders_(holders), bins_(holders.are_several() ? nullptr : options.bins), targets_(holders.largest(data.targets())), schema_(options.schema), training_(data), validation_(options.validation) {
+    : holders_(holders),
+      bins_(holders.are_several() ? nullptr : options.bins),
+      targets_(holders.largest(data.targets())),
+      schema_(options.schema),
+      training_(data),
+      validation_(options.validation) {
   if (options.start_from != nullptr && schema_.features.empty())
     schema_.features = options.start_from->schema().features;
   schema_.absent = params.absent;
@@ -127,7 +137,8 @@ Problem::Problem(const Dataset& data, const Params& params, const TrainOptions& 
     check_dataset(set, columns, classes(), name, holders_.share(set.features.rows));
     if (set.features.rows > 0 && set.targets() != targets_)
       fail_data("{} has {} targets, not {}", name, set.targets(), targets_);
-    if (holders_.largest(columns) != columns || holders_.any(set.features.is_sparse()) != set.features.is_sparse())
+    if (holders_.largest(columns) != columns ||
+        holders_.any(set.features.is_sparse()) != set.features.is_sparse())
       fail_data("{} must have the same columns in every process, and be sparse in all or none", name);
     if (set.features.data.on_device) reader_ = &backend.device_reader();
     set.features = with_absent_rule(set.features, schema_);
@@ -136,7 +147,8 @@ Problem::Problem(const Dataset& data, const Params& params, const TrainOptions& 
   drop_weightless_rows();
   for (std::size_t at = 0; at < validation_.size(); ++at) {
     admit(validation_[at], fmt::format("validation set {}", at + 1));
-    if (const auto rows = rows_with_weight(validation_[at], holders_)) validation_[at] = take(validation_[at], *rows);
+    if (const auto rows = rows_with_weight(validation_[at], holders_))
+      validation_[at] = take(validation_[at], *rows);
   }
   name_features();
   schema_.trained_on = std::ranges::max(holders_.gather_one(storage_of(training_.features)));
@@ -159,7 +171,8 @@ BinStore Problem::bin_store(Binning binning) const {
 
 Cuts Problem::cuts(const BinStore& store, int threads) const {
   return *store.get_made([&] {
-    return std::make_shared<const Cuts>(find_cuts(training_.features, schema_, store.binning, threads, reader_, holders_));
+    return std::make_shared<const Cuts>(
+        find_cuts(training_.features, schema_, store.binning, threads, reader_, holders_));
   });
 }
 
@@ -243,7 +256,8 @@ void Problem::encode_labels(Objective objective, Collective* collective) {
   training_.labels = keep(std::move(positions));
 
   std::vector<float> class_values(classes());
-  for (std::size_t k = 0; k < classes(); ++k) parse_number(schema_.classes[k], class_values[k], -INFINITY, INFINITY);
+  for (std::size_t k = 0; k < classes(); ++k)
+    parse_number(schema_.classes[k], class_values[k], -INFINITY, INFINITY);
   for (Dataset& set : validation_) {
     const std::span<float> labels = keep(std::vector<float>(set.labels.begin(), set.labels.end()));
     for (float& label : labels) {
@@ -286,7 +300,8 @@ void report_progress(const TrainOptions& options, const Progress& progress) {
 double total_weight(const Dataset& data, const Processes& holders) {
   ExactSum total;
   for (const float weight : data.weights) total.add(weight);
-  return holders.sum(total).value() + static_cast<double>(holders.sum(data.features.rows - data.weights.size()));
+  return holders.sum(total).value() +
+         static_cast<double>(holders.sum(data.features.rows - data.weights.size()));
 }
 
 std::vector<double> class_totals(const Problem& problem) {

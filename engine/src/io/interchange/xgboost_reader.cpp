@@ -3,9 +3,10 @@
 #include <cmath>
 
 #include "data/feature_names.h"
+#include "fail.h"
 #include "io/interchange/formats.h"
 #include "io/interchange/xgboost_document.h"
-#include "params/fields.h"
+#include "parse_text.h"
 
 namespace tussock {
 namespace {

@@ -8,8 +8,9 @@
 #include <numeric>
 
 #include "data/feature_names.h"
+#include "fail.h"
 #include "io/interchange/formats.h"
-#include "params/fields.h"
+#include "parse_text.h"
 
 namespace tussock {
 namespace {
