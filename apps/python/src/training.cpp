@@ -118,10 +118,9 @@ nb::list describe_parameters() {
 void bind_training(nb::module_& module) {
   module.def("parameter_table", describe_parameters);
   module.def("list_parameters", [](const ParameterList& given) { return list_parameters(parse(given)); });
-  module.def("did_you_mean",
-             [](std::string_view word, const Names& known) { return did_you_mean(word, known); });
-  module.def("nearest_word",
-             [](std::string_view word, const Names& known) { return nearest_word(word, known); });
+  module.def("did_you_mean", [](std::string_view word, const Names& known, std::string_view quote) {
+    return did_you_mean(word, known, quote);
+  });
   module.def("train", train_model);
   module.def("smote", oversample);
   module.def("ndcg", [](nb::handle scores, nb::handle relevance, nb::handle queries, std::size_t depth) {

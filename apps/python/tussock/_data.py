@@ -161,10 +161,8 @@ def matrix_for(X: Any, features: Features, named: bool, owner: object) -> Matrix
         given = {str(name): name for name in frame.columns}
         absent = [name for name in names if name not in given]
         if named and absent:
-            raise ValueError(
-                f'X has no column "{absent[0]}", which is a feature of the model; '
-                f'the nearest name is "{_core.nearest_word(absent[0], list(given))}"'
-            )
+            hint = _core.did_you_mean(absent[0], [name for name in given if name not in names], '"')
+            raise ValueError(f'X has no column "{absent[0]}", which is a feature of the model{hint}')
         if not absent and list(given) != names:
             frame = frame.select(nw.col(*(given[name] for name in names)))
     source = _plain_matrix(X) if frame is None else frame

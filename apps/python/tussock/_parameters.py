@@ -71,7 +71,7 @@ class Keywords:
         resolved: dict[str, object] = {}
         for name, value in given.items():
             if name not in self.spellings:
-                hint = _core.did_you_mean(name, list(self.spellings))
+                hint = _core.did_you_mean(name, list(self.spellings), "")
                 raise ValueError(f'{type(owner).__name__} has no parameter "{name}"{hint}')
             if self.spellings[name] in resolved:
                 raise ValueError(f"{self.spellings[name]} is given twice, once as {name}")
