@@ -5,6 +5,7 @@
 
 #include "arrays.h"
 #include "tussock/device.h"
+#include "tussock/fit.h"
 #include "tussock/metrics.h"
 #include "tussock/smote.h"
 #include "tussock/spelling.h"
@@ -15,12 +16,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 using Features = std::vector<std::pair<std::string, Names>>;
-
-Params parse(const ParameterList& parameters) {
-  Params params;
-  for (const auto& [name, value] : parameters) set_parameter(params, name, value);
-  return params;
-}
 
 Schema make_schema(const Features& features, const Names& classes) {
   Schema schema{.classes = classes};
@@ -71,7 +66,7 @@ bool report(const nb::callable& callback, const Progress& progress) {
 nb::tuple train_model(const nb::tuple& training, const nb::list& validation, const Features& features,
                       const Names& classes, const ParameterList& parameters, nb::handle control) {
   const auto on_progress = nb::cast<nb::callable>(control.attr("on_progress"));
-  const Params params = parse(parameters);
+  const Params params = with_parameters({}, parameters);
   const auto backend = open_backend(params.device);
   std::deque<Borrowed> held;
   const Dataset data = borrow_dataset(training, held);
@@ -93,7 +88,7 @@ nb::tuple train_model(const nb::tuple& training, const nb::list& validation, con
 nb::object oversample(const nb::tuple& arrays, const Features& features, const Names& classes,
                       const ParameterList& parameters, int k_neighbors, double ratio, bool standardize,
                       nb::handle room) {
-  const Params params = parse(parameters);
+  const Params params = with_parameters({}, parameters);
   std::deque<Borrowed> held;
   const Dataset data = borrow_dataset(arrays, held);
   const std::span<float> new_rows = held.emplace_back(room).values<float>();
@@ -117,7 +112,8 @@ nb::list describe_parameters() {
 
 void bind_training(nb::module_& module) {
   module.def("parameter_table", describe_parameters);
-  module.def("list_parameters", [](const ParameterList& given) { return list_parameters(parse(given)); });
+  module.def("list_parameters",
+             [](const ParameterList& given) { return list_parameters(with_parameters({}, given)); });
   module.def("did_you_mean", [](std::string_view word, const Names& known, std::string_view quote) {
     return did_you_mean(word, known, quote);
   });

@@ -181,8 +181,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             return Control(start._fitted(), checkpoint, seconds)
         return Control(None if start is None else _core.Model.load(start), checkpoint, seconds)
 
-    def _train(self, rows: Rows, control: Control, validation: Sequence[Rows] = ()) -> Floats:
-        """Returns the out-of-bag predictions. A failure leaves the estimator as it was."""
+    def _train(self, rows: Rows, control: Control, validation: Sequence[Rows] = ()) -> tuple[Floats, Floats]:
+        """Returns the encoded labels and the out-of-bag predictions. A failure changes nothing."""
         if rows.y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         rows = rows._replace(y=_data.on_host(rows.y, self.device))
@@ -199,15 +199,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             for each in validation
         ]
         names = [] if classes is None else [name_of(label) for label in classes]
-        model, out_of_bag = _core.train(
-            self._dataset(matrix, rows, classes), sets, features, names, as_text(parameters), control
-        )
+        training = self._dataset(matrix, rows, classes)
+        model, out_of_bag = _core.train(training, sets, features, names, as_text(parameters), control)
         if model.classes != names:
             raise ValueError(f"objective {parameters['objective']} is for a classifier")
         self._adopt(model)
         if classes is not None:
             self.classes_, self.n_classes_ = classes, len(classes)
-        return out_of_bag
+        return training[1], out_of_bag
 
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]

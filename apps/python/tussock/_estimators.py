@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.metrics import accuracy_score, r2_score
 
-from tussock import _core, _data
+from tussock import _core
 from tussock._base import Classifier, Estimator, Path, Regressor, Rows
 from tussock._boosting import Boosting, BoostingRanker
 from tussock._parameters import Keywords
@@ -26,20 +26,18 @@ class Forest(Estimator):
         checkpoint_seconds: float | None = None,
     ) -> Self:
         """Trains. With oob_score, also scores each row by the trees that did not draw it."""
-        y = _data.on_host(y, self.device)
         control = self._control(start_from, checkpoint, checkpoint_seconds)
         control.wants_out_of_bag = bool(self.oob_score)
-        out_of_bag = self._train(Rows(X, y, sample_weight), control)
+        labels, out_of_bag = self._train(Rows(X, y, sample_weight), control)
         self._forget("oob_score_", "oob_decision_function_", "oob_prediction_")
         if self.oob_score:
             scored = ~np.isnan(out_of_bag[:, 0])
             if isinstance(self, Classifier):
                 self.oob_decision_function_ = out_of_bag
-                labels = _data.positions_among(self.classes_, y)
                 self.oob_score_ = accuracy_score(labels[scored], out_of_bag[scored].argmax(1))
             else:
                 self.oob_prediction_ = out_of_bag[:, 0]
-                self.oob_score_ = r2_score(_data.amounts(y)[scored], out_of_bag[scored, 0])
+                self.oob_score_ = r2_score(labels[scored], out_of_bag[scored, 0])
         return self
 
 
