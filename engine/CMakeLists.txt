@@ -48,6 +48,7 @@ add_library(tussock_engine STATIC
   src/train/boosting_job.cpp
   src/train/cart_builder.cpp
   src/train/checkpoint.cpp
+  src/train/class_factors.cpp
   src/train/coded_scores.cpp
   src/train/constraints.cpp
   src/train/forest.cpp

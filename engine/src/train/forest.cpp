@@ -111,10 +111,11 @@ Ensemble grow_forest(Problem& problem, const Params& params, const TrainOptions&
   const std::size_t wanted = state.earlier + params.n_estimators;
   ForestJob job = plan_forest(problem, params);
   const Processes processes(options.collective);
-  const std::size_t part = checkpoints.are_kept()
-                               ? std::max<std::size_t>(params.n_estimators / kCheckpointedParts,
-                                                       processes.sum(std::size_t{1} * job.threads))
-                               : wanted;
+  std::size_t part = wanted;
+  if (checkpoints.are_kept()) {
+    const std::size_t all_threads = processes.sum(static_cast<std::size_t>(job.threads));
+    part = std::max(params.n_estimators / kCheckpointedParts, all_threads);
+  }
   while (trees.size() < wanted) {
     const std::size_t batch = std::min(part, wanted - trees.size());
     const auto [first, end] = processes.part_of(batch);
@@ -124,9 +125,8 @@ Ensemble grow_forest(Problem& problem, const Params& params, const TrainOptions&
     const auto count = [&](int own) {
       report_progress(options, {done + static_cast<int>(own * batch / job.trees), params.n_estimators});
     };
-    std::ranges::move(
-        gather_trees(job.trees > 0 ? backend.grow_forest(job, count) : std::vector<Tree>(), processes),
-        std::back_inserter(trees));
+    std::vector<Tree> grown = job.trees > 0 ? backend.grow_forest(job, count) : std::vector<Tree>();
+    std::ranges::move(gather_trees(std::move(grown), processes), std::back_inserter(trees));
     checkpoints.save(state, trees.size() == wanted);
   }
   return std::move(state.ensemble);

@@ -213,8 +213,7 @@ SuppliedObjective adapt(const CustomObjective& custom, const Dataset& data, std:
         if (std::isfinite(gradient) && std::isfinite(hessian) && hessian >= 0) continue;
         fail_data(
             "the custom objective gave gradient {} and hessian {} for its row {}; both must be finite, and "
-            "the "
-            "hessian at least 0",
+            "the hessian at least 0",
             gradient, hessian, row + 1);
       }
     }
