@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "tussock/spelling.h"
+
 namespace tussock {
 
 enum class Learner { boost, forest };
@@ -130,8 +132,5 @@ ParameterList list_parameters(const Params& params);
 
 /// As eval_metric spells it.
 std::string metric_name(Metric metric, int eval_at = 0);
-
-/// The candidate that is fewest edits from `word`, for "did you mean" messages.
-std::string nearest_word(std::string_view word, std::span<const std::string> candidates);
 
 }  // namespace tussock
