@@ -38,14 +38,14 @@ BoostingPlan::BoostingPlan(const BoostingJob& job, const Limits& limits, std::si
   growth.settings = job.growth;
   growth.sizes = {
       .rows = static_cast<std::uint32_t>(job.data.features.rows),
-.first_row = static_cast<std::uint32_t>(job.share.first),
-.all_rows = rows,
+      .first_row = static_cast<std::uint32_t>(job.share.first),
+      .all_rows = rows,
       .most_nodes = 2 * std::min(possible_leaves, job.growth.max_leaves) - 1,
       .slots = features.slots(),
       .slices = std::min(kMostSlices, ceil_divide(job.growth.features.all, ScanHistograms::kThreads / kWarp)),
       .category_slices = std::min<std::uint32_t>(kMostSlices, categorical.size()),
       .ordered = job.growth.max_leaves < possible_leaves,
-.lockstep = job.processes.are_several()};
+      .lockstep = job.processes.are_several()};
   if (!job.data.features.is_sparse()) {
     narrow_tiles = make_tiles(false);
     wide_tiles = make_tiles(true);

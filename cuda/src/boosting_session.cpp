@@ -27,7 +27,8 @@ class Session final : public BoostingSession {
         memory_(allocate(*device_, [this](Arena& arena) { plan_.carve(arena); })) {
     upload_training_rows();
     for (std::size_t set = 0; set < job.validation.size(); ++set) upload_validation_rows(set);
-    if (plan_.most_steps() <= kMostRecordedSteps && !job.processes.are_several()) replay_ = device_->record([this] { launch_round(false); });
+    if (plan_.most_steps() <= kMostRecordedSteps && !job.processes.are_several())
+      replay_ = device_->record([this] { launch_round(false); });
   }
 
   Round grow_round(int /*number*/) override {
@@ -115,10 +116,13 @@ class Session final : public BoostingSession {
 
   void launch_histograms(const Growth& growth) {
     const bool sparse = job_.data.features.is_sparse();
-    sparse ? device_->launch(BuildSparseHistograms{growth}, limits_.grid_for(growth.histogram_chunks.size * kUsualThreads))
-           : device_->launch(BuildHistograms{growth, plan_.device_narrow_tiles, plan_.device_wide_tiles}, plan_.histogram_grid());
+    sparse ? device_->launch(BuildSparseHistograms{growth},
+                             limits_.grid_for(growth.histogram_chunks.size * kUsualThreads))
+           : device_->launch(BuildHistograms{growth, plan_.device_narrow_tiles, plan_.device_wide_tiles},
+                             plan_.histogram_grid());
     lockstep_.sum_histograms(growth);
-    if (sparse) device_->launch(FillUsualBins{growth}, limits_.grid_for(growth.jobs.size * growth.codes.features.size));
+    if (sparse)
+      device_->launch(FillUsualBins{growth}, limits_.grid_for(growth.jobs.size * growth.codes.features.size));
   }
 
   void launch_steps(const Growth& growth, bool may_wait) {

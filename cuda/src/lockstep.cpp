@@ -28,7 +28,9 @@ void Lockstep::combine(const Growth& growth, void (*how)(std::span<Magnitudes>, 
 
 void Lockstep::combine_peaks(const Growth& growth) const { combine(growth, tussock::combine_peaks); }
 
-void Lockstep::combine_coarse_sums(const Growth& growth) const { combine(growth, tussock::combine_coarse_sums); }
+void Lockstep::combine_coarse_sums(const Growth& growth) const {
+  combine(growth, tussock::combine_coarse_sums);
+}
 
 void Lockstep::sum_roots(const Growth& growth) const {
   update(growth.trees.part(0, growth.batch), [&](std::span<TreeState> trees) {

@@ -10,7 +10,8 @@ namespace tussock {
 
 namespace {
 
-Model learn(const Dataset& data, const Params& params, const TrainOptions& options, const Processes& holders) {
+Model learn(const Dataset& data, const Params& params, const TrainOptions& options,
+            const Processes& holders) {
   const Backend& backend = backend_or_cpu(options.backend);
   Problem problem(data, params, options, backend, holders);
   const auto grow = params.learner == Learner::boost ? boost : grow_forest;
@@ -30,7 +31,8 @@ void check_divisible(const Params& params, const TrainOptions& options) {
   for (const auto& [name, is_used] :
        {std::pair{"a ranking objective", is_ranking(params.objective)},
         {"eval_metric ndcg or map", params.eval_metric == Metric::ndcg || params.eval_metric == Metric::map},
-        {"early_stopping_rounds without a validation set", params.early_stopping_rounds > 0 && options.validation.empty()},
+        {"early_stopping_rounds without a validation set",
+         params.early_stopping_rounds > 0 && options.validation.empty()},
         {"a custom metric", bool{options.metric.measure}},
         {"an out-of-bag prediction", options.out_of_bag != nullptr}}) {
     if (is_used) fail_usage("{} cannot be divided between processes", name);
@@ -47,7 +49,8 @@ Model train(const Dataset& data, const Params& params, const TrainOptions& optio
       fail_usage("device \"{}\" needs its back end in TrainOptions::backend", params.device);
     }
     if (processes.are_several()) check_divisible(params, options);
-    if (!processes.are_several() || params.learner == Learner::boost) return learn(data, params, options, processes);
+    if (!processes.are_several() || params.learner == Learner::boost)
+      return learn(data, params, options, processes);
     if (!data.base_margins.empty()) fail_usage("base margins are for learner boost");
     return learn(WholeData(data, processes).dataset(), params, options, {});
   });

@@ -52,6 +52,7 @@ void check_features(const Schema& schema, MatrixView features);
 /// With Objective::automatic, at most 32 distinct integers are classes, 33 to 1,000 are ambiguous (an
 /// Error that asks for the objective), and anything else is regression. Labels must be finite. With a
 /// `collective`, the labels of all processes decide.
-std::vector<std::string> encode_classes(std::span<float> labels, Objective objective, Collective* collective = nullptr);
+std::vector<std::string> encode_classes(std::span<float> labels, Objective objective,
+                                        Collective* collective = nullptr);
 
 }  // namespace tussock

@@ -30,7 +30,7 @@ class MpiCollective : public Collective {
   MpiCollective(const MpiCollective&) = delete;
   MpiCollective& operator=(const MpiCollective&) = delete;
   ~MpiCollective() override {
-    // A launcher kills the rest once one process exits with an error, and one of them may still be reporting it.
+    // A launcher kills the rest once one process exits with an error, and one may still be reporting it.
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
   }

@@ -38,7 +38,8 @@ class Processes {
   void sum_each(std::span<T> values) const {
     static_assert(sizeof(T) % sizeof(std::int64_t) == 0 && std::has_unique_object_representations_v<T>);
     if (are_several())
-      collective_->sum({reinterpret_cast<std::int64_t*>(values.data()), values.size_bytes() / sizeof(std::int64_t)});
+      collective_->sum(
+          {reinterpret_cast<std::int64_t*>(values.data()), values.size_bytes() / sizeof(std::int64_t)});
   }
 
   template <class T>

@@ -81,8 +81,8 @@ void combine_coarse_sums(std::span<Magnitudes> magnitudes, const Processes& proc
 
 struct Round {
   std::vector<Tree> trees;  ///< One for each output; none if has_diverged() held for any of them.
-  /// For each validation set, this process's sum of weight * RowMetric::term() after this round. If there are none, the
-  /// caller scores the sets.
+  /// For each validation set, this process's sum of weight * RowMetric::term() after this round. If there are
+  /// none, the caller scores the sets.
   std::vector<ExactSum> metric_sums = {};
 };
 

@@ -50,7 +50,8 @@ BoostingJob plan_boosting(const Problem& problem, const Params& params, const Lo
                           const std::optional<RowMetric>& metric, int first_round, int threads) {
   const Dataset& data = problem.training();
   const std::vector<FeatureRule> rules = read_constraints(params, problem.schema());
-  const BinStore bins = problem.bin_store({static_cast<std::uint32_t>(params.max_bin.value_or(kMostByteBins))});
+  const BinStore bins =
+      problem.bin_store({static_cast<std::uint32_t>(params.max_bin.value_or(kMostByteBins))});
   return {.data = data,
           .validation = metric ? problem.validation() : std::vector<Dataset>(),
           .cuts = problem.cuts(bins, threads),
@@ -77,10 +78,10 @@ BoostingJob plan_boosting(const Problem& problem, const Params& params, const Lo
                      .resolution = loss.resolution},
           .first_round = first_round,
           .threads = threads,
-.bins = bins,
-.processes = problem.holders(),
-.share = problem.share(),
-.total_weight = total_weight(data, problem.holders())};
+          .bins = bins,
+          .processes = problem.holders(),
+          .share = problem.share(),
+          .total_weight = total_weight(data, problem.holders())};
 }
 
 }  // namespace tussock

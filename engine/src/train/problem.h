@@ -13,7 +13,8 @@ namespace tussock {
 class Problem {
  public:
   /// `holders` are the processes that each hold a part of the rows.
-  Problem(const Dataset& data, const Params& params, const TrainOptions& options, const Backend& backend, const Processes& holders);
+  Problem(const Dataset& data, const Params& params, const TrainOptions& options, const Backend& backend,
+          const Processes& holders);
   Problem(const Problem&) = delete;
   Problem& operator=(const Problem&) = delete;
   ~Problem() = default;

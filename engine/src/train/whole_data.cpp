@@ -14,15 +14,17 @@ void check_fits(MatrixView own, const Processes& processes) {
   constexpr double kCellBytes = 6;
   constexpr double kEntryBytes = 28;
   constexpr double kRowBytes = 48;
-  const double needed = static_cast<double>(processes.sum(own.entry_count())) * (own.is_sparse() ? kEntryBytes : kCellBytes) +
-                        static_cast<double>(processes.sum(own.rows)) * kRowBytes;
+  const double needed =
+      static_cast<double>(processes.sum(own.entry_count())) * (own.is_sparse() ? kEntryBytes : kCellBytes) +
+      static_cast<double>(processes.sum(own.rows)) * kRowBytes;
   rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &limit);
   const auto usable = static_cast<double>(std::min<std::size_t>(
       sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / processes.on_this_machine(), limit.rlim_cur));
   if (needed <= usable) return;
   fail_data(
-      "a forest needs all rows in every process, about {:.3g} GB, but process {} may use {:.3g} GB; start one "
+      "a forest needs all rows in every process, about {:.3g} GB, but process {} may use {:.3g} GB; start "
+      "one "
       "process a machine, or use learner boost, which divides the rows",
       needed / 1e9, processes.rank(), usable / 1e9);
 }
@@ -39,13 +41,15 @@ WholeData::WholeData(const Dataset& own, const Processes& processes) : is_sparse
   std::vector<std::size_t> rows(features.rows);
   std::iota(rows.begin(), rows.end(), 0);
   if (!is_sparse_) {
-    dense_ = {processes.sum(features.rows), features.columns, processes.gather(take_rows(features, rows).values)};
+    dense_ = {processes.sum(features.rows), features.columns,
+              processes.gather(take_rows(features, rows).values)};
     return;
   }
   SparseMatrix part = take_sparse_rows(features, rows);
   const auto earlier_entries = static_cast<std::int64_t>(processes.share(part.values.size()).first);
   for (std::int64_t& start : part.row_starts) start += earlier_entries;
-  sparse_ = {features.columns, processes.gather(std::span(part.row_starts).subspan(processes.rank() == 0 ? 0 : 1)),
+  sparse_ = {features.columns,
+             processes.gather(std::span(part.row_starts).subspan(processes.rank() == 0 ? 0 : 1)),
              processes.gather(part.column_indices), processes.gather(part.values)};
 }
 

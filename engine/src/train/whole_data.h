@@ -12,7 +12,9 @@ class WholeData {
   /// Throws a data Error, before it takes any memory, if the rows would not fit on some machine.
   WholeData(const Dataset& own, const Processes& processes);
 
-  Dataset dataset() const { return {is_sparse_ ? MatrixView(sparse_) : MatrixView(dense_), labels_, weights_}; }
+  Dataset dataset() const {
+    return {is_sparse_ ? MatrixView(sparse_) : MatrixView(dense_), labels_, weights_};
+  }
 
  private:
   bool is_sparse_;

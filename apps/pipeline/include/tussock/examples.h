@@ -47,8 +47,8 @@ struct Examples {
   std::vector<WindowPlace> windows = {};  ///< By row.
 };
 
-/// The recipe for data that is signals: a folder of classes, series with labels, or logs for which a recipe is named.
-/// Null for a table.
+/// The recipe for data that is signals: a folder of classes, series with labels, or logs for which a recipe
+/// is named. Null for a table.
 const Recipe* recipe_for(const std::filesystem::path& path, const DataOptions& options);
 
 /// The split is needed here because it decides where windows may lie, and which column is no feature.
