@@ -50,8 +50,7 @@ void note_lone_classes(const Examples& examples, const NoteSink& notes) {
     if (units[index].size() != 1) continue;
     notes(
         fmt::format("class \"{}\" has a single {}, so it is absent from training when that is held out: its "
-                    "recall cannot "
-                    "be measured, and counts as 0{}",
+                    "recall cannot be measured, and counts as 0{}",
                     classes[index], unit_noun(examples.split),
                     blocks_would_help ? "; record it again, or try --split block:5" : ""));
   }
