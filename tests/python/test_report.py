@@ -47,6 +47,15 @@ def test_train_reports_on_rows_that_were_held_out(tussock, tmp_path, validation,
     assert float(element(tmp_path / "page.html", "b", ' id="log_loss"')) == pytest.approx(expected, rel=1e-3)
 
 
+def test_the_notes_name_incomplete_and_constant_columns(tussock, tmp_path):
+    frame = pd.read_csv(tmp_path / "seen.csv").assign(flat=1)
+    frame.to_csv(tmp_path / "seen.csv", index=False)
+    tussock("evaluate", "seen.csv", *QUICK, "--report", "page.html")
+    notes = element(tmp_path / "page.html", "ul")
+    for subject, columns in (("missing in", frame.isna().any()), ("constant or empty", frame.nunique() == 1)):
+        assert re.findall(r"\w+", re.search(f"{subject}: (.*?);", notes)[1]) == list(frame.columns[columns])
+
+
 def test_the_command_on_the_page_writes_the_same_page(tussock, tmp_path):
     page = tmp_path / "it's a page.html"
     tussock("evaluate", "seen.csv", *QUICK, "--report", page.name)

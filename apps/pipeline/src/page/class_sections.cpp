@@ -142,7 +142,7 @@ Html class_scores_section(const PageContent& content) {
 }
 
 Html class_counts_section(const PageContent& content) {
-  const Examples& examples = content.training != nullptr ? *content.training : content.examples;
+  const Examples& examples = training_examples(content);
   const std::vector<std::string>& classes = examples.rows.schema.classes;
   if (classes.empty()) return "";
   std::vector<double> counts(classes.size());

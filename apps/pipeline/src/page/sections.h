@@ -36,6 +36,10 @@ Html recordings_section(const PageContent& content);
 Html timeline_section(const PageContent& content);
 Html spectrum_section(const PageContent& content);
 
+inline const Examples& training_examples(const PageContent& content) {
+  return content.training != nullptr ? *content.training : content.examples;
+}
+
 inline const char* row_noun(const PageContent& content) {
   return content.examples.recipe ? "windows" : "rows";
 }

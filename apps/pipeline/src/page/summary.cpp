@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "../survey/parts.h"
 #include "sections.h"
 
 namespace tussock::page {
@@ -83,6 +84,14 @@ Html describe_parameters(const Params& params) {
   return text + (text.find(',') == Html::npos ? " with its defaults." : "; otherwise the defaults.");
 }
 
+/// The readers of signals note their faults by themselves.
+std::vector<std::string> gather_notes(const PageContent& content) {
+  if (content.plan == nullptr || content.examples.recipe) return content.notes;
+  std::vector<std::string> notes = survey::feature_findings(training_examples(content).rows);
+  notes.insert(notes.end(), content.notes.begin(), content.notes.end());
+  return notes;
+}
+
 }  // namespace
 
 Html summary(const PageContent& content) {
@@ -92,9 +101,10 @@ Html summary(const PageContent& content) {
 }
 
 Html notes_section(const PageContent& content) {
+  const std::vector<std::string> notes = gather_notes(content);
   std::set<std::string_view> seen;
   std::vector<Html> items;
-  for (const std::string& note : content.notes) {
+  for (const std::string& note : notes) {
     if (seen.insert(note).second && items.size() < kMostNotes)
       items.push_back("<li>" + escape(shorten(note, kLongestNote)) + "</li>");
   }

@@ -14,6 +14,9 @@ Survey of_table(const std::filesystem::path& path, const DataOptions& options, O
 Survey of_libsvm(const std::filesystem::path& path, const DataOptions& options, Objective objective);
 Survey of_signals(const std::filesystem::path& path, const DataOptions& options);
 
+/// What is amiss with the features of a table that is already loaded.
+std::vector<std::string> feature_findings(const TableData& rows);
+
 /// Adds each note to the findings, once.
 NoteSink findings_of(Survey& survey);
 

@@ -59,6 +59,25 @@ void note_features(Survey& survey) {
        "training takes them as categories, which new rows will not have; consider --drop");
 }
 
+void survey_features(const TableData& data, Survey& survey) {
+  const MatrixView matrix = data.matrix();
+  survey.rows = matrix.rows;
+  for (const Feature& feature : data.schema.features)
+    survey.columns.push_back(
+        {.name = feature.name, .use = "feature", .categories = feature.categories.size()});
+  std::vector<std::size_t> entries(matrix.columns);
+  const std::size_t stored = data.sparse ? matrix.entry_count() : data.features.values.size();
+  for (std::size_t entry = 0; entry < stored; ++entry) {
+    const std::size_t column = data.sparse ? matrix.sparse.columns[entry] : entry % matrix.columns;
+    add_value(survey.columns[column], matrix.data[entry]);
+    ++entries[column];
+  }
+  for (std::size_t column = 0; column < matrix.columns; ++column) {
+    if (entries[column] < matrix.rows) add_value(survey.columns[column], 0);
+  }
+  note_features(survey);
+}
+
 void describe_training(const TableData& rows, Survey& survey) {
   count_classes(survey, rows, Balance::none);
   const std::size_t classes = rows.schema.classes.size();
@@ -87,20 +106,15 @@ Survey of_table(const std::filesystem::path& path, const DataOptions& options, O
 Survey of_libsvm(const std::filesystem::path& path, const DataOptions& options, Objective objective) {
   Survey survey{"LibSVM"};
   const TableData data = load_training_examples(path, options, objective, {}, findings_of(survey)).rows;
-  const MatrixView matrix = data.matrix();
-  survey.rows = matrix.rows;
-  for (const Feature& feature : data.schema.features) survey.columns.push_back({feature.name, "feature"});
-  std::vector<std::size_t> entries(matrix.columns);
-  for (std::size_t entry = 0; entry < matrix.entry_count(); ++entry) {
-    add_value(survey.columns[matrix.sparse.columns[entry]], matrix.data[entry]);
-    ++entries[matrix.sparse.columns[entry]];
-  }
-  for (std::size_t column = 0; column < matrix.columns; ++column) {
-    if (entries[column] < matrix.rows) add_value(survey.columns[column], 0);
-  }
-  note_features(survey);
+  survey_features(data, survey);
   describe_training(data, survey);
   return survey;
+}
+
+std::vector<std::string> feature_findings(const TableData& rows) {
+  Survey survey{"table"};
+  survey_features(rows, survey);
+  return survey.findings;
 }
 
 }  // namespace tussock::survey
