@@ -55,7 +55,7 @@ def reading(plan: Plan) -> str:
     return (
         f"Seconds to read {len(rows.labels):,} rows of 29 numbers:\n\n{table(lines)}\n"
         f"`tussock train` on that file peaks at {megabytes:.0f} MB. Its features are "
-        f"{rows.features.nbytes / 2**20:.0f} MB as float32, and {rows.features.size / 2**20:.0f} MB as bins.\n"
+        f"{rows.features.nbytes >> 20} MB as float32, and {rows.features.size >> 20} MB as bins.\n"
     )
 
 

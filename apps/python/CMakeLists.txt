@@ -4,7 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(tussock_python STABLE_ABI NB_SUPPRESS_WARNINGS
+# Symbols are kept for profilers. Making a wheel strips them.
+nanobind_add_module(tussock_python STABLE_ABI NOSTRIP NB_SUPPRESS_WARNINGS
   src/arrays.cpp src/explain.cpp src/model.cpp src/module.cpp src/signals.cpp src/training.cpp)
 target_link_libraries(tussock_python PRIVATE Tussock::pipeline tussock_internals)
 target_compile_definitions(tussock_python PRIVATE TUSSOCK_VERSION="${PROJECT_VERSION}")

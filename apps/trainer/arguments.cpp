@@ -197,6 +197,20 @@ void apply_config(const CLI::App& app, CLI::App& command, Text path) {
   for (CLI::Option* option : filled) option->run_callback();
 }
 
+ParameterList list_data_settings(const CLI::App& command) {
+  ParameterList settings;
+  for (const CLI::Option* option : command.get_options()) {
+    const std::string& heading = option->get_group();
+    if (heading != kFiles && heading != kColumns && heading != kSignals && heading != kWindows &&
+        !option->check_lname("categorical"))
+      continue;
+    std::string name = option->get_lnames().front();
+    std::ranges::replace(name, '-', '_');
+    for (Text value : option->results()) settings.emplace_back(name, value);
+  }
+  return settings;
+}
+
 void refuse_training_options(const CLI::App& evaluate) {
   for (const CLI::Option* option : evaluate.get_options()) {
     const std::string& heading = option->get_group();
@@ -222,6 +236,7 @@ std::optional<Request> parse_arguments(int count, const char* const* arguments) 
     if (request.command == nullptr) fail_usage("a command is needed\n\n{}", app.help());
     CLI::App& command = *app.get_subcommands().front();
     if (!request.config.empty()) apply_config(app, command, request.config);
+    request.data_settings = list_data_settings(command);
     if (request.command == run_evaluate && command.count("--model") > 0) refuse_training_options(command);
     for (const char* flag : {"--k-neighbors", "--ratio", "--raw-distance"}) {
       const CLI::Option* option = command.get_option_no_throw(flag);

@@ -25,6 +25,7 @@ struct Request {
   std::vector<std::string> command_line = {};  ///< Every argument, without the name of the program.
   std::vector<std::string> eval_sets = {};
   DataOptions data_options = {};
+  ParameterList data_settings = {};  ///< The same options as they were given, as in a configuration file.
   TrainingChoices choices = {};
   Split split = {};
   FoldOptions folds = {};

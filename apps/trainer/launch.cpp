@@ -22,18 +22,20 @@ std::unique_ptr<Collective> join_processes() {
     // Open MPI's own plug-ins look for its symbols in the global scope.
     void* module = dlopen("libtussock_mpi.so", RTLD_NOW | RTLD_GLOBAL);
     void* join = module != nullptr ? dlsym(module, "tussock_join_mpi") : nullptr;
+    const std::string otherwise =
+        fmt::format("; if this is a job of its own, run `env {}=1 tussock ...`", variable);
     if (join == nullptr) {
+      const char* reason = dlerror();  // NOLINT(concurrency-mt-unsafe)
       fail_usage(
           "this is one of {} processes, but this tussock has no MPI ({}); build it from source where MPI is "
-          "installed, or set {}=1 if the processes are separate jobs",
-          size, dlerror(), variable);  // NOLINT(concurrency-mt-unsafe)
+          "installed{}",
+          size, reason, otherwise);
     }
     std::unique_ptr<Collective> collective(reinterpret_cast<Collective* (*)()>(join)());
     if (collective->in_job().size == size) return collective;
     fail_usage(
-        "{} says {} processes, but MPI sees {}; start them with the launcher of the MPI that tussock was "
-        "built with",
-        variable, size, collective->in_job().size);
+        "{} says {} processes, but MPI sees {}; use the launcher of the MPI that tussock was built with{}",
+        variable, size, collective->in_job().size, otherwise);
   }
   return nullptr;
 }
@@ -52,14 +54,16 @@ void check_divisible(const Request& request, Collective& collective) {
     std::error_code reported_on_reading;
     return std::filesystem::is_other(path, reported_on_reading);
   };
-  for (const auto& [name, is_used] : {std::pair{"signals (use `tussock features` to make a table)",
-                                                recipe_for(request.data, request.data_options) != nullptr},
-                                      {"a pipe", std::ranges::any_of(inputs, is_stream)},
-                                      {"--balance smote", request.choices.balance == Balance::smote},
-                                      {"--query", !request.data_options.roles.group.empty()},
-                                      {"--oob", request.oob},
-                                      {"--oob-predictions", !request.oob_predictions.empty()},
-                                      {"--report", !request.report.empty()}}) {
+  for (const auto& [name, is_used] :
+       {std::pair{"signals (use `tussock features` to make a table)",
+                  recipe_for(request.data, request.data_options) != nullptr},
+        {"a pipe", std::ranges::any_of(inputs, is_stream)},
+        {"--balance smote", request.choices.balance == Balance::smote},
+        {"a ranking objective", is_ranking(with_parameters({}, request.choices.parameters).objective)},
+        {"--query", !request.data_options.roles.group.empty()},
+        {"--oob", request.oob},
+        {"--oob-predictions", !request.oob_predictions.empty()},
+        {"--report", !request.report.empty()}}) {
     if (is_used) fail_usage("{} cannot be divided between processes", name);
   }
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <csignal>
 #include <exception>
 #include <new>
@@ -32,7 +33,11 @@ int main(int count, char** arguments) {
   std::signal(SIGXFSZ, SIG_IGN);
   std::unique_ptr<tussock::Collective> collective;
   try {
-    collective = tussock::trainer::join_processes();
+    const auto only_asks = [](std::string_view word) {
+      return word == "--help" || word == "-h" || word == "--version";
+    };
+    if (std::none_of(arguments, arguments + count, only_asks))
+      collective = tussock::trainer::join_processes();
     if (!collective) {
       run(count, arguments, nullptr);
     } else {

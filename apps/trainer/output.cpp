@@ -69,6 +69,11 @@ void check_output_file(const Request& request, const std::string& output) {
       fail_usage("the output {} is also an input, and would be lost; choose another name", output);
     }
   }
+  if (std::error_code absent; request.command != run_predict && request.command != run_features &&
+                              request.data_options.recipe.empty() && holds_shards(request.data) &&
+                              fs::equivalent(fs::absolute(output).parent_path(), request.data, absent))
+    fail_usage("the output {} would later be read as part of {}; choose another folder", output,
+               request.data);
   const DeferredStop deferred(output);
   const FileWriter trial(output);
 }

@@ -56,18 +56,28 @@ void run_tune(const Request& given) {
   options.test_size = request.folds.test_size;
   options.diagnose = !request.report.empty();
   options.notes = print_note;
+  // A split may move or drop windows, and `train` has none.
+  std::optional<Examples> unsplit;
+  if (training.examples.recipe && request.split.kind != Split::Kind::automatic)
+    options.final_examples =
+        &unsplit.emplace(load_training_examples(request.data, data_options(request, training.plan)));
   const Tuning tuning = [&] {
     ProgressBar bar("tuning");
     options.on_progress = std::ref(bar);
     return tune(training.examples, request.choices, options);
   }();
   save_model(tuning.model, request.output);
-  write_text(request.saved_config, config_text(tuning.settings));
+  ParameterList settings = tuning.settings;
+  settings.insert(settings.end(), request.data_settings.begin(), request.data_settings.end());
+  if (!training.examples.recipe && request.split.kind == Split::Kind::group)
+    settings.emplace_back("drop", request.split.column);
+  write_text(request.saved_config, config_text(settings));
   write_tuning_report(request, tuning);
   if (request.json) return print_result(json_report(tuning));
   print_result(fmt::format(
       "{}\nWrote {}, trained on all {} rows, and {}, with which `tussock train --config` repeats it\n",
-      text_report(tuning), request.output, training.examples.rows.matrix().rows, request.saved_config));
+      text_report(tuning), request.output, (unsplit ? *unsplit : training.examples).rows.matrix().rows,
+      request.saved_config));
 }
 
 }  // namespace tussock::trainer

@@ -2,6 +2,7 @@
 #include "card.h"
 
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <mutex>
@@ -40,6 +41,18 @@ void refuse_forked_child() {
       "CUDA cannot be used in a process forked from one that used it; start workers by spawning them");
 }
 
+/// The runtime names card 0 for a thread that has used none, and going back to it would take memory there.
+/// Only the driver, which the runtime has loaded by now, can tell the difference.
+bool has_context() {
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (driver == nullptr) return true;
+  const auto get_current = reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"));
+  void* context = nullptr;
+  const bool has_none = get_current != nullptr && get_current(&context) == 0 && context == nullptr;
+  dlclose(driver);
+  return !has_none;
+}
+
 /// Makes a card this thread's, and this thread the card's only user, so that a job can plan on the memory
 /// that it finds free. The lock is recursive because a progress callback may predict.
 class Turn {
@@ -51,9 +64,10 @@ class Turn {
       fail_device("there is no card cuda:{}; this machine has cuda:0 to cuda:{}", card, cards - 1);
     }
     lock_ = std::unique_lock(turns[card]);
+    const bool had_card = has_context();
     check(cudaGetDevice(&earlier_card_), "finding the current card");
     check(cudaSetDevice(card), "choosing the card");
-    if (earlier_card_ == card) earlier_card_ = -1;
+    if (earlier_card_ == card || !had_card) earlier_card_ = -1;
   }
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;

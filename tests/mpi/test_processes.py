@@ -120,6 +120,7 @@ def test_a_bad_cell_in_the_last_process_gives_one_message_and_keeps_the_model():
         ("evaluate whole.csv", "evaluate"),
         ("train whole.csv -o model --balance smote", "--balance smote"),
         ("train whole.csv -o model --early-stopping-rounds 5", "early_stopping_rounds"),
+        ("train whole.csv -o model --objective rank:ndcg", "ranking"),
         ("train whole.csv -o model --recipe terrain", "signals"),
     ],
 )

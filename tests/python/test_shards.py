@@ -39,3 +39,4 @@ def test_a_shard_with_other_columns_is_named(tussock, write_shards, header):
 def test_a_shard_is_not_overwritten(tussock, write_shards):
     write_shards(HEADER + "".join(ROWS))
     assert "also an input" in tussock("train", "shards", "-o", "shards/a", status=2).stderr
+    assert "read as part of" in tussock("train", "shards", "-o", "shards/model", status=2).stderr

@@ -73,11 +73,21 @@ def test_amounts_are_tuned_within_what_is_given(tussock, tmp_path, table, given)
     assert (tmp_path / "again.model").read_bytes() == (tmp_path / "tuned.model").read_bytes()
 
 
-def test_signals_are_split_by_recording_and_keep_their_recipe(tussock, demo, tmp_path):
-    options = ["--recipe", "statistics", "--hop", 4]
-    result = tune(tussock, "--trials", 3, *options, data=demo / "drives")
-    assert result["split"] == "recording"
-    tussock("train", demo / "drives", *options, "--config", "tuned.config.json", "-o", "again.model")
+@pytest.mark.parametrize("split", ["recording", "block:6"])
+def test_the_config_of_signals_repeats_a_model_of_all_windows(tussock, demo, tmp_path, split):
+    options = ["--recipe", "statistics", "--hop", 3, "--split", split]
+    assert tune(tussock, "--trials", 3, *options, data=demo / "drives")["split"] == split
+    tussock("train", demo / "drives", "--config", "tuned.config.json", "-o", "again.model")
+    assert (tmp_path / "again.model").read_bytes() == (tmp_path / "tuned.model").read_bytes()
+
+
+def test_the_config_keeps_the_parts_of_columns(tussock, tmp_path):
+    rows = np.random.default_rng(2).integers(6, size=(300, 6))
+    np.savetxt(tmp_path / "table.csv", rows, "%d", ";")
+    options = "--no-header --label 1 --categorical 2,3 --drop 4 --split group:5 --eval-metric auc"
+    result = tune(tussock, "--trials", 3, *options.split())
+    assert 0.3 < result["auc"] < 0.7 and result["auc"] != result["defaults"]["auc"]
+    tussock("train", "table.csv", "--config", "tuned.config.json", "-o", "again.model")
     assert (tmp_path / "again.model").read_bytes() == (tmp_path / "tuned.model").read_bytes()
 
 

@@ -62,7 +62,12 @@ Json settings_json(const ParameterList& settings) {
   Json json = Json::object();
   for (const auto& [name, text] : settings) {
     const Json number = parse_number(text) ? Json::parse(text, nullptr, false) : Json();
-    json[name] = number.is_number() && number.dump() == text ? number : Json(text);
+    const Json value = number.is_number() && number.dump() == text ? number : Json(text);
+    if (std::ranges::count(settings, name, &ParameterList::value_type::first) > 1) {
+      json[name].push_back(value);
+    } else {
+      json[name] = value;
+    }
   }
   return json;
 }
@@ -165,6 +170,10 @@ std::string config_text(const ParameterList& settings) { return settings_json(se
 std::string json_report(const Tuning& tuning) {
   Json json = Json::parse(json_report(tuning.winner));
   json["defaults"] = headline_json(tuning.defaults.scores);
+  if (!tuning.metric_values.empty()) {
+    json[tuning.metric] = tuning.metric_values[0];
+    json["defaults"][tuning.metric] = tuning.metric_values[1];
+  }
   json["settings"] = settings_json(tuning.settings);
   json["trials"] = tuning.trials;
   json["fits"] = tuning.fits;

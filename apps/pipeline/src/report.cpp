@@ -140,6 +140,8 @@ std::vector<std::vector<std::string>> comparison_rows(const Tuning& tuning) {
   for (const auto& [name, member] : headline_scores(tuning.winner.scores))
     rows.push_back(
         {name, score_text(tuning.winner.scores, member), score_text(tuning.defaults.scores, member)});
+  if (const std::vector<double>& values = tuning.metric_values; !values.empty())
+    rows.push_back({tuning.metric, fmt::format("{:.6g}", values[0]), fmt::format("{:.6g}", values[1])});
   return rows;
 }
 

@@ -57,19 +57,25 @@ struct CategorySearch {
         one_hot(categories < settings.one_hot_below),
         only_rank(random ? random_bin(node_key, searched, ranks) : kUnlimited) {}
 
-  /// sums_at(from_top, rank) gives a category's sums. It is asked for the ranks in order.
-  template <class BinType, class SumsAt>
-  TUSSOCK_INLINE void offer_all(BestSplit& best, const Sums& missing, const Sums& total,
-                                const ScanRules& rules, const SumsAt& sums_at) const {
+  /// Calls visit(bin, sums of the listed categories) for each candidate. sums_at(from_top, rank) gives a
+  /// category's sums. It is asked for the ranks in order.
+  template <class SumsAt, class Visit>
+  TUSSOCK_INLINE void for_each_candidate(const SumsAt& sums_at, const Visit& visit) const {
     for (std::uint32_t from_top = 0; from_top < (one_hot ? 1U : 2U); ++from_top) {
       Sums listed;
       for (std::uint32_t rank = 0; rank < ranks; ++rank) {
         listed = (one_hot ? Sums() : listed) + sums_at(from_top != 0, rank);
-        if (only_rank != kUnlimited && rank != only_rank) continue;
-        offer_bin<BinType>(best, {feature, from_top * kMostListed + rank}, total - listed, missing, total,
-                           rules);
+        if (only_rank == kUnlimited || rank == only_rank) visit(from_top * kMostListed + rank, listed);
       }
     }
+  }
+
+  template <class BinType, class SumsAt>
+  TUSSOCK_INLINE void offer_all(BestSplit& best, const Sums& missing, const Sums& total,
+                                const ScanRules& rules, const SumsAt& sums_at) const {
+    for_each_candidate(sums_at, [&](std::uint32_t bin, const Sums& listed) {
+      offer_bin<BinType>(best, {feature, bin}, total - listed, missing, total, rules);
+    });
   }
 
   /// code_at(from_top, rank) gives a category's code.

@@ -2,6 +2,7 @@
 #include "cpu/cart_splitter.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 #include <utility>

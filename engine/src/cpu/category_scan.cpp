@@ -2,45 +2,111 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
-namespace tussock::cpu {
-namespace {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/category_scan.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tussock::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// The keys' codes ascend. Short lists are sorted by counting the smaller keys for each, in lanes, since
+/// Highway 1.0.3's sort asks the system for a seed at every call.
+void sort_keys(std::span<std::int64_t> keys) {
+  constexpr std::size_t kRun = 16;
+  if (keys.size() > kMostByteBins) {
+    thread_local const hwy::Sorter sorter;
+    return sorter(keys.data(), keys.size(), hwy::SortAscending());
+  }
+  std::int64_t given[kMostByteBins];
+  std::int32_t ratios[kMostByteBins];
+  const std::size_t count = keys.size();
+  for (std::size_t at = 0; at < ceil_divide(count, kRun) * kRun; ++at) {
+    given[at] = at < count ? keys[at] : 0;
+    ratios[at] = static_cast<std::int32_t>(given[at] >> 32);
+  }
+  const hn::CappedTag<std::int32_t, kRun> words;
+  std::uint8_t ties[kMostByteBins] = {};
+  for (std::size_t first = 0; first < count; first += hn::Lanes(words)) {
+    const auto own = hn::LoadU(words, ratios + first);
+    auto below = hn::Zero(words);
+    HWY_UNROLL(4)
+    for (std::size_t other = 0; other < count; ++other)
+      below = hn::Sub(below, hn::VecFromMask(words, hn::Gt(own, hn::Set(words, ratios[other]))));
+    std::int32_t ranks[kRun];
+    hn::StoreU(below, words, ranks);
+    for (std::size_t at = first; at < smaller(first + hn::Lanes(words), count); ++at)
+      keys[ranks[at - first] + ties[ranks[at - first]]++] = given[at];
+  }
+}
+
+/// Whether sending `total` less one of `listed` left scores at least as well as the node's best so far.
+template <class BinType>
+bool could_win(std::span<const BinType> listed, BinType withheld, const ScanNode& node) {
+  const auto total = BinType::from(node.total);
+  const ScanRules rules = node.rules;
+  typename BinType::Integer highest = kNoScore;
+  for (const BinType& right : listed) {
+    BinType left;
+    for (int word = 0; word < BinType::kWords; ++word)
+      left.words[word] = total.words[word] - right.words[word] - withheld.words[word];
+    highest = larger(highest, split_score<false>(left, total, rules, 0));
+  }
+  return highest >= node.best.candidate.score;
+}
 
 template <class BinType>
 void score_as(const BinType* running, const PanelFeature& feature, const ScanTask& task, ScanNode& node) {
-  thread_local std::vector<std::int64_t> keys;
-  thread_local std::vector<Sums> sums;
-  thread_local const hwy::Sorter sorter;
-  keys.resize(feature.bins);
-  sums.resize(feature.bins);
-  std::uint32_t present = 0;
-  Sums before;
-  for (std::uint32_t bin = 0, slot = 0; bin < feature.bins; ++bin) {
-    sums[bin] = running[slot].sums() - before;
-    before = running[slot].sums();
-    const auto own = BinType::from(sums[bin]);
-    keys[present] = category_key(own, bin, node.rules);
-    present += own.is_empty() || (bin == 0 && feature.has_missing) ? 0 : 1;
-    slot = next_slot(slot, feature.slots);
+  thread_local std::vector<std::int64_t> key_space;
+  thread_local std::vector<BinType> bin_space;
+  key_space.resize(larger<std::size_t>(key_space.size(), feature.bins));
+  bin_space.resize(key_space.size());
+  std::int64_t* HWY_RESTRICT keys = key_space.data();
+  BinType* HWY_RESTRICT bins = bin_space.data();
+  const ScanRules rules = node.rules;
+  const std::uint32_t count = feature.bins;
+  BinType before = {};
+  for (std::uint32_t bin = 0, slot = 0, slots = feature.slots; bin < count;
+       ++bin, slot = next_slot(slot, slots)) {
+    for (int word = 0; word < BinType::kWords; ++word)
+      bins[bin].words[word] = running[slot].words[word] - before.words[word];
+    before = running[slot];
   }
-  sorter(keys.data(), present, hwy::SortAscending());
+  for (std::uint32_t bin = 0; bin < count; ++bin) keys[bin] = category_key(bins[bin], bin, rules);
+  const std::uint32_t first_category = feature.has_missing ? 1 : 0;
+  std::uint32_t present = 0;
+  for (std::uint32_t bin = first_category; bin < count; ++bin) {
+    keys[present] = keys[bin];
+    present += bins[bin].is_empty() ? 0 : 1;
+  }
+  sort_keys({keys, present});
 
-  const auto code_at = [order = keys.data(), present](bool from_top, std::uint32_t rank) {
-    return static_cast<std::uint32_t>(order[from_top ? present - 1 - rank : rank]);
+  const auto code_at = [keys, present](bool from_top, std::uint32_t rank) {
+    return static_cast<std::uint32_t>(keys[from_top ? present - 1 - rank : rank]);
   };
-  const CategorySearch search(task.settings.categories, feature.feature,
-                              feature.bins - (feature.has_missing ? 1 : 0), present,
+  const auto sums_at = [&](bool from_top, std::uint32_t rank) {
+    return bins[code_at(from_top, rank)].sums();
+  };
+  const CategorySearch search(task.settings.categories, feature.feature, count - first_category, present,
                               task.settings.random_thresholds, node.key);
+  const BinType missing = feature.has_missing ? bins[0] : BinType();
+  // Most features lose, which scoring their candidates in lanes tells quickly.
+  BinType listed[2 * kMostListed];
+  std::size_t candidates = 0;
+  search.for_each_candidate(
+      sums_at, [&](std::uint32_t, const Sums& sums) { listed[candidates++] = BinType::from(sums); });
+  const std::span<const BinType> all(listed, candidates);
+  if (!rules.general && !could_win(all, BinType(), node) &&
+      (missing.is_empty() || !could_win(all, missing, node)))
+    return;
+
   BestSplit best = node.best;
-  search.offer_all<BinType>(best, feature.has_missing ? sums[0] : Sums(), node.total, node.rules,
-                            [&, by_code = sums.data()](bool from_top, std::uint32_t rank) {
-                              return by_code[code_at(from_top, rank)];
-                            });
+  search.offer_all<BinType>(best, missing.sums(), node.total, rules, sums_at);
   if (!is_better(best.candidate, node.best.candidate)) return;
   node.best = best;
   search.list(best.candidate, *node.listed, code_at);
 }
-
-}  // namespace
 
 void score_categories(const std::int64_t* running, const PanelFeature& feature, const ScanTask& task,
                       ScanNode& node) {
@@ -49,4 +115,18 @@ void score_categories(const std::int64_t* running, const PanelFeature& feature, 
   });
 }
 
+}  // namespace tussock::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tussock::cpu {
+
+HWY_EXPORT(score_categories);
+
+void score_categories(const std::int64_t* running, const PanelFeature& feature, const ScanTask& task,
+                      ScanNode& node) {
+  HWY_DYNAMIC_DISPATCH(score_categories)(running, feature, task, node);
+}
+
 }  // namespace tussock::cpu
+#endif

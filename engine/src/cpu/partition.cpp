@@ -1,6 +1,7 @@
 #include "cpu/partition.h"
 
 #include <algorithm>
+#include <array>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/partition.cpp"
@@ -21,8 +22,12 @@ std::size_t partition_by(const CodeOf& code_of, CodeRange left_codes, std::span<
   std::size_t left = 0;
   for (std::size_t first = 0; first < rows.size(); first += kBlock) {
     const std::size_t count = smaller(kBlock, rows.size() - first);
-    HWY_UNROLL(8)
-    for (std::size_t at = 0; at < count; ++at) codes[at] = code_of(rows[first + at]);
+    if (const std::size_t top = rows[first]; rows[first + count - 1] - top + 1 == count) {
+      for (std::size_t at = 0; at < count; ++at) codes[at] = code_of(top + at);
+    } else {
+      HWY_UNROLL(8)
+      for (std::size_t at = 0; at < count; ++at) codes[at] = code_of(rows[first + at]);
+    }
     left += deal_by_codes(codes, left_codes, count, &rows[first], out + left, rights + first - left);
   }
   std::copy_n(rights, rows.size() - left, out + left);
@@ -36,10 +41,19 @@ std::size_t partition_rows(const void* column, bool long_codes, const std::uint8
   return with_code_type(long_codes, [&]<class Code>(Code) {
     const auto* codes = static_cast<const Code*>(column);
     if (table == nullptr)
-      return partition_by([codes](std::uint32_t row) { return codes[row]; }, left_codes, rows, out, rights);
-    return partition_by([codes, table](std::uint32_t row) { return table[codes[row]]; }, left_codes, rows,
-                        out, rights);
+      return partition_by([codes](std::size_t row) { return codes[row]; }, left_codes, rows, out, rights);
+    return partition_by([codes, table](std::size_t row) { return table[codes[row]]; }, left_codes, rows, out,
+                        rights);
   });
+}
+
+std::size_t partition_by_index(const SparseColumn& column, const std::uint8_t* table, CodeRange left_codes,
+                               std::span<const std::uint32_t> rows, std::uint32_t* out,
+                               std::uint32_t* rights) {
+  const auto code_of = [&column, table](std::size_t row) HWY_ATTR {
+    return table == nullptr ? column.code_at(row) : table[column.code_at(row)];
+  };
+  return partition_by(code_of, left_codes, rows, out, rights);
 }
 
 }  // namespace tussock::cpu::HWY_NAMESPACE
@@ -49,6 +63,7 @@ HWY_AFTER_NAMESPACE();
 namespace tussock::cpu {
 
 HWY_EXPORT(partition_rows);
+HWY_EXPORT(partition_by_index);
 
 std::size_t Partitioner::partition(const CodedColumns& columns, const RowTest& test,
                                    std::span<const std::uint32_t> rows, std::uint32_t* out) {
@@ -64,7 +79,13 @@ std::size_t Partitioner::partition(const CodedColumns& columns, const RowTest& t
   const std::uint8_t* table = test.right_codes != nullptr ? goes_right_by_code_.data() : nullptr;
   const auto deal = HWY_DYNAMIC_DISPATCH(partition_rows);
   std::size_t left = 0;
-  if (const SparseColumn* sparse = columns.sparse(test.feature)) {
+  const CodeRange left_codes = table != nullptr ? CodeRange{0, 0} : test.left_codes;
+  const SparseColumn* sparse = columns.sparse(test.feature);
+  const auto spanned = static_cast<double>(rows.back() - rows.front());
+  if (sparse != nullptr && !sparse->index.empty() &&
+      static_cast<double>(rows.size()) < 2 * sparse->density * spanned) {
+    left = HWY_DYNAMIC_DISPATCH(partition_by_index)(*sparse, table, left_codes, rows, out, rights_.data());
+  } else if (sparse != nullptr) {
     // Rows that go the other way than the usual code are marked, and the marks then serve as a column.
     const auto goes_left = [&](std::uint32_t code) {
       return table != nullptr ? table[code] == 0 : test.left_codes.contains(code);
@@ -83,8 +104,7 @@ std::size_t Partitioner::partition(const CodedColumns& columns, const RowTest& t
     const void* column = with_code_type(columns.long_codes(), [&]<class Code>(Code) -> const void* {
       return columns.column<Code>(test.feature);
     });
-    left = deal(column, columns.long_codes(), table, table != nullptr ? CodeRange{0, 0} : test.left_codes,
-                rows, out, rights_.data());
+    left = deal(column, columns.long_codes(), table, left_codes, rows, out, rights_.data());
   }
   mark_codes(0);
   return left;

@@ -12,6 +12,7 @@ constexpr std::size_t kBlockRows = 256;
 constexpr std::size_t kCacheLine = 64;
 /// A column with entries in one of this many rows is as quick and as small when it is dense.
 constexpr std::size_t kDenseSpacing = 6;
+constexpr std::size_t kIndexedSpacing = 64;
 
 }  // namespace
 
@@ -44,17 +45,21 @@ void CodedColumns::code_sparse(MatrixView features, const Cuts& cuts, int thread
     return MatrixView(by_column).sparse.columns_of(feature);
   };
   std::vector<std::size_t> entries(cuts.size());
-  for (std::size_t feature = 0; feature < cuts.size(); ++feature) entries[feature] = entries_of(feature).size();
+  for (std::size_t feature = 0; feature < cuts.size(); ++feature)
+    entries[feature] = entries_of(feature).size();
   holders.sum_each(std::span(entries));
   const std::size_t all_rows = holders.sum(rows_);
   std::uint32_t dense = 0;
-  for (const std::size_t count : entries) places_.push_back(count * kDenseSpacing >= all_rows ? dense++ : kSparse);
+  for (const std::size_t count : entries)
+    places_.push_back(count * kDenseSpacing >= all_rows ? dense++ : kSparse);
   bytes_ = Buffer<std::byte>(stride_ * dense * (long_codes_ ? 2 : 1));
   sparse_.resize(cuts.size());
   parallel_for(cuts.size(), threads, [&](std::size_t feature, int) {
     const std::span rows = entries_of(feature);
-    SparseColumn column{
-        cuts[feature].code_of(features.sparse.absent), {}, std::vector<std::uint16_t>(rows.size()), static_cast<double>(entries[feature]) / static_cast<double>(all_rows)};
+    SparseColumn column{cuts[feature].code_of(features.sparse.absent),
+                        {},
+                        std::vector<std::uint16_t>(rows.size()),
+                        static_cast<double>(entries[feature]) / static_cast<double>(all_rows)};
     CodeSearch(cuts[feature].thresholds)
         .find({by_column.values.data() + by_column.row_starts[feature], rows.size(), 1}, 0,
               column.codes.data());
@@ -70,6 +75,12 @@ void CodedColumns::code_sparse(MatrixView features, const Cuts& cuts, int thread
       if (column.codes[at] != column.usual) column.rows.push_back(rows[at]);
     }
     std::erase(column.codes, column.usual);
+    column.index.resize(column.rows.size() * kIndexedSpacing >= rows_ ? ceil_divide<std::size_t>(rows_, 32)
+                                                                      : 0);
+    for (std::size_t at = column.rows.size(); !column.index.empty() && at-- > 0;) {
+      SparseColumn::Index& entry = column.index[column.rows[at] / 32];
+      entry = {entry.stored | 1U << column.rows[at] % 32, static_cast<std::uint32_t>(at)};
+    }
     sparse_[feature] = std::move(column);
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 #include "data/buffer.h"
@@ -20,6 +21,20 @@ struct SparseColumn {
   std::vector<std::uint32_t> rows = {};
   std::vector<std::uint16_t> codes = {};
   double density = 0;  ///< Entries for each row, over all processes.
+
+  /// For 32 rows: which are stored, and how many earlier rows are.
+  struct Index {
+    std::uint32_t stored = 0;
+    std::uint32_t earlier = 0;
+  };
+  std::vector<Index> index = {};  ///< Empty if it would outweigh the entries.
+
+  /// Needs the index.
+  [[gnu::always_inline]] std::uint32_t code_at(std::size_t row) const {
+    const Index entry = index[row / 32];
+    const std::uint32_t up_to_row = entry.stored << (31 - row % 32);
+    return (up_to_row >> 31) == 0 ? usual : codes[entry.earlier + std::popcount(up_to_row) - 1];
+  }
 
   /// Calls visit(row, code) for the stored rows from `begin` to `end`.
   template <class Visit>

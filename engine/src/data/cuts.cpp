@@ -94,7 +94,8 @@ std::uint32_t value_bins(const FeatureCuts& cut, Binning binning) {
   return std::min(binning.max_bin, most_codes - (cut.has_missing ? 1 : 0));
 }
 
-void cut_feature(const Schema& schema, std::size_t feature, Binning binning, ValueCounts& values, FeatureCuts& cut) {
+void cut_feature(const Schema& schema, std::size_t feature, Binning binning, ValueCounts& values,
+                 FeatureCuts& cut) {
   cut.categorical &= !values.keys.empty();
   if (values.keys.empty()) return;
   if (cut.has_missing) cut.thresholds.push_back(-kInfinity);
@@ -112,7 +113,8 @@ std::uint32_t FeatureCuts::code_of(float value) const {
 
 Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int threads,
                const DeviceReader* reader, const Processes& holders) {
-  const ValueCounter counter(features, std::max(kLeastSample, kSamplesPerBin * binning.max_bin), reader, holders);
+  const ValueCounter counter(features, std::max(kLeastSample, kSamplesPerBin * binning.max_bin), reader,
+                             holders);
   const Survey survey = counter.survey(threads);
   if (survey.first_infinite != Survey::kNoCell) {
     fail_data("row {}: feature \"{}\" is infinite; use NaN for a missing value",
@@ -122,26 +124,38 @@ Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int t
   Cuts cuts(features.columns);
   for (std::size_t feature = 0; feature < cuts.size(); ++feature) {
     cuts[feature].has_missing = survey.has_missing[feature] != 0;
-    cuts[feature].categorical = feature < schema.features.size() && !schema.features[feature].categories.empty();
+    cuts[feature].categorical =
+        feature < schema.features.size() && !schema.features[feature].categories.empty();
   }
   const auto cut_features = [&](std::size_t begin, std::size_t end, int team) {
     std::vector<ValueCounts> values = counter.in_sample(begin, end - begin, team);
     // There may be room for every value, and the sample may have missed a rare one.
-    std::vector<std::size_t> recounted;
+    std::vector<std::size_t> few_valued;
+    std::vector<const ValueCounts*> known;
     for (std::size_t feature = begin; feature < end && !counter.samples_all(); ++feature) {
-      if (cuts[feature].categorical || values[feature - begin].keys.size() <= value_bins(cuts[feature], binning))
-        recounted.push_back(feature);
+      if (!cuts[feature].categorical &&
+          values[feature - begin].keys.size() > value_bins(cuts[feature], binning))
+        continue;
+      few_valued.push_back(feature);
+      known.push_back(&values[feature - begin]);
     }
+    const std::vector<std::size_t> recounted = counter.with_other_values(few_valued, known, team);
     std::vector<ValueCounts> whole = counter.in_all_rows(recounted, team);
     for (std::size_t at = 0; at < whole.size(); ++at) values[recounted[at] - begin] = std::move(whole[at]);
-    parallel_for(values.size(), team, [&](std::size_t at, int) { cut_feature(schema, begin + at, binning, values[at], cuts[begin + at]); });
+    parallel_for(values.size(), team, [&](std::size_t at, int) {
+      cut_feature(schema, begin + at, binning, values[at], cuts[begin + at]);
+    });
   };
   // Processes must pool their counts in one order, so there the threads share each batch of features.
-  const std::size_t batch = !holders.are_several() ? std::min(ValueCounter::kFeaturesPerPass, ceil_divide<std::size_t>(features.columns, threads))
-                            : features.is_sparse() ? kPooledSparseFeatures : kPooledFeatures;
-  parallel_blocks(features.columns, batch, holders.are_several() ? 1 : threads, [&](std::size_t begin, std::size_t end, int) {
-    cut_features(begin, end, holders.are_several() ? threads : 1);
-  });
+  const std::size_t batch =
+      !holders.are_several()
+          ? std::min(ValueCounter::kFeaturesPerPass, ceil_divide<std::size_t>(features.columns, threads))
+      : features.is_sparse() ? kPooledSparseFeatures
+                             : kPooledFeatures;
+  parallel_blocks(features.columns, batch, holders.are_several() ? 1 : threads,
+                  [&](std::size_t begin, std::size_t end, int) {
+                    cut_features(begin, end, holders.are_several() ? threads : 1);
+                  });
   return cuts;
 }
 

@@ -19,11 +19,15 @@ class ValueCounter {
   static constexpr std::size_t kFeaturesPerPass = 8;  // Half a cache line of a row-major matrix.
 
   /// The sample is one random row from each of `samples` equal stretches of the rows.
-  ValueCounter(MatrixView features, std::size_t samples, const DeviceReader* reader, const Processes& holders);
+  ValueCounter(MatrixView features, std::size_t samples, const DeviceReader* reader,
+               const Processes& holders);
 
   Survey survey(int threads) const;
   bool samples_all() const { return samples_all_; }
   std::vector<ValueCounts> in_sample(std::size_t first_column, std::size_t columns, int threads) const;
+  /// Those of `columns` that may have a value besides the keys that are `known` for each.
+  std::vector<std::size_t> with_other_values(std::span<const std::size_t> columns,
+                                             std::span<const ValueCounts* const> known, int threads) const;
   std::vector<ValueCounts> in_all_rows(std::span<const std::size_t> columns, int threads) const;
 
  private:

@@ -24,6 +24,8 @@ struct TuneOptions {
   Goal goal = Goal::loss;
   double test_size = 0;   ///< The share that the search never sees; 0 is a fifth.
   bool diagnose = false;  ///< As in FoldOptions.
+  const Examples* final_examples =
+      nullptr;  ///< For the final model, if they differ from those that are split.
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
   /// Called from one thread at a time. Its result is ignored.
   std::function<bool(const Progress&)> on_progress = {};
@@ -43,7 +45,9 @@ struct Tuning {
   Examples held_out;    ///< The rows that the search never saw.
   Evaluation winner;    ///< On those rows, when trained on the others.
   Evaluation defaults;  ///< Likewise.
-  std::string metric;
+  std::string metric;   ///< What the search measured.
+  /// The winner's and the defaults' on the held-out rows, if Scores do not hold it.
+  std::vector<double> metric_values;
   std::vector<Finalist> finalists;  ///< The best few, best first.
   std::size_t trials = 0;
   std::size_t fits = 0;

@@ -48,6 +48,8 @@ void check_can_tune(const Examples& examples, const SearchSpace& space, const Tu
   if (space.is_given("early_stopping_rounds") || space.is_given("validation_fraction"))
     fail_usage(
         "tune chooses the number of rounds by itself; leave out early stopping, or fix --n-estimators");
+  if (with_parameters({}, space.choices({}).parameters).quantile_alpha.find(',') != std::string::npos)
+    fail_usage("tune scores one prediction for each target, so it takes one --quantile-alpha");
   if (options.goal != Goal::loss && examples.rows.schema.classes.empty())
     fail_usage("that --goal is for classes, but the label holds amounts; see --eval-metric");
   if (options.goal != Goal::loss && space.is_given("eval_metric"))
@@ -88,10 +90,22 @@ Tuning tune(const Examples& examples, const TrainingChoices& choices, const Tune
   }
 
   TrainingPlan plan = search.plan(settings);
-  plan.params.eval_metric = Metric::automatic;
+  const TrainingPlan measured = plan;
+  plan.params.eval_metric = Metric::automatic;  // It would be recorded in the model, and `train` refuses it.
   plan.params.eval_at = 0;
-  const auto score_held_out = [&](const TrainingPlan& scored, bool diagnoses) {
-    const Model model = fit(searched, scored);
+  const bool has_own_metric =
+      options.goal == Goal::loss && !leaders.empty() &&
+      (base.eval_metric != Metric::automatic || base.objective > Objective::absolute_error);
+  std::vector<double> metric_values(has_own_metric ? 2 : 0);
+  const auto score_held_out = [&](const TrainingPlan& scored, std::size_t place, bool diagnoses) {
+    FitOptions watched;
+    if (has_own_metric) {
+      watched.validation = {held_out.rows.dataset()};
+      watched.on_progress = [&](const Progress& progress) {
+        return metric_values[place] = progress.validation.front(), true;
+      };
+    }
+    const Model model = fit(searched, scored, watched);
     Evaluation evaluation = diagnoses ? diagnose_model(model, held_out, scored, &searched)
                                       : evaluate_model(model, held_out, scored);
     evaluation.split = split_name(examples.split);
@@ -101,9 +115,13 @@ Tuning tune(const Examples& examples, const TrainingChoices& choices, const Tune
   std::optional<Model> model;
   Evaluation winner;
   Evaluation defaults;
-  const std::function<void()> last_fits[] = {[&] { model = fit(examples, plan, {.notes = options.notes}); },
-                                             [&] { winner = score_held_out(plan, options.diagnose); },
-                                             [&] { defaults = score_held_out(search.plan({}), false); }};
+  const std::function<void()> last_fits[] = {
+      [&] {
+        model = fit(options.final_examples != nullptr ? *options.final_examples : examples, plan,
+                    {.notes = options.notes});
+      },
+      [&] { winner = score_held_out(measured, 0, options.diagnose); },
+      [&] { defaults = score_held_out(search.plan({}), 1, false); }};
   parallel_for(std::size(last_fits), search.side_by_side() ? resolve_threads(base.threads) : 1,
                [&](std::size_t job, int) { last_fits[job](); });
   return {.model = std::move(model).value(),
@@ -114,6 +132,7 @@ Tuning tune(const Examples& examples, const TrainingChoices& choices, const Tune
           .winner = std::move(winner),
           .defaults = std::move(defaults),
           .metric = leaders.empty() ? "" : search.any_trial().metric,
+          .metric_values = metric_values,
           .finalists = std::move(finalists),
           .trials = search.trials(),
           .fits = search.fits()};

@@ -57,7 +57,8 @@ std::size_t RowLines::line(std::size_t row) const {
 }
 
 const std::string& RowLines::file_of(std::size_t row) const {
-  const auto after = std::ranges::upper_bound(later_files, row, {}, [](const auto& start) { return start.first; });
+  const auto after =
+      std::ranges::upper_bound(later_files, row, {}, [](const auto& start) { return start.first; });
   return after == later_files.begin() ? file : (after - 1)->second;
 }
 
@@ -71,9 +72,15 @@ void RowLines::append(const std::string& from, std::size_t first_row, const Jump
 }
 
 struct TableFile::Content {
-  Content(std::string given_name, const TableOptions& given, Shards opened)
-      : name(std::move(given_name)), options(given), shards(std::move(opened)), layout(shards.front().layout) {
-    for (const std::string& column : layout.columns) by_lower_name.emplace(lower_case(column), by_lower_name.size());
+  Content(const std::string& given_name, const TableOptions& given, Shards opened)
+      : name(opened.front().source.name() == given_name
+                 ? given_name
+                 : fmt::format("{} (from {} on)", given_name, opened.front().source.name())),
+        options(given),
+        shards(std::move(opened)),
+        layout(shards.front().layout) {
+    for (const std::string& column : layout.columns)
+      by_lower_name.emplace(lower_case(column), by_lower_name.size());
   }
 
   std::string name;
@@ -90,7 +97,7 @@ TableFile TableFile::from_text(std::string name, std::string text, const TableOp
   Shards shards;
   Shard& only = shards.emplace_back(name, std::move(text));
   only.layout = find_layout(only.source, options);
-  return TableFile(std::make_shared<Content>(std::move(name), options, std::move(shards)));
+  return TableFile(std::make_shared<Content>(name, options, std::move(shards)));
 }
 
 Collective* TableFile::collective() const { return content_->options.collective; }
@@ -137,9 +144,11 @@ std::vector<std::vector<std::string>> TableFile::first_cells(std::span<const std
   std::multimap<std::size_t, std::size_t> places;
   for (const std::size_t column : wanted) places.emplace(column, places.size());
   const auto wants_more = [&](std::size_t row) { return row < rows && !wanted.empty(); };
-  visit_cells(content_->shards, wants_more, [&](std::size_t column, std::string_view cell, const Source&, std::size_t) {
-    for (auto [place, end] = places.equal_range(column); place != end; ++place) cells[place->second].emplace_back(cell);
-  });
+  visit_cells(content_->shards, wants_more,
+              [&](std::size_t column, std::string_view cell, const Source&, std::size_t) {
+                for (auto [place, end] = places.equal_range(column); place != end; ++place)
+                  cells[place->second].emplace_back(cell);
+              });
   return cells;
 }
 
