@@ -8,6 +8,7 @@ import secrets
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -69,7 +70,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         plan = Plan(Path(folder), arguments.threads, arguments.sets, arguments.peers)
         numbers = arguments.only or list(range(arguments.jobs))
-        parts = {
+        parts: dict[str, Callable[[Plan], str]] = {
             **SUITES,
             "machine": lambda _: describe_machine(),
             "sweep": lambda _: sweep(plan, arguments.seed, numbers),

@@ -8,7 +8,7 @@
 
 #include "fail.h"
 #include "parallel/processes.h"
-#include "params/fields.h"
+#include "parse_text.h"
 
 namespace tussock::trainer {
 

@@ -154,5 +154,7 @@ def make_data(job: Job) -> Data:
             ranks = np.clip((features[:, column] / 5 + 0.5) * count, 0, count - 1).astype(int)
             features[:, column] = random.permutation(count)[ranks]
     labels = labels_from(signal, job.classes, random)
-    seen, unseen = slice(job.rows), slice(job.rows, rows)
-    return Data(*(Rows(features[part], labels[part], job.classes) for part in (seen, unseen)), levels)
+    seen, unseen = (
+        Rows(features[at], labels[at], job.classes) for at in (slice(job.rows), slice(job.rows, rows))
+    )
+    return Data(seen, unseen, levels)

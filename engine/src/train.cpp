@@ -28,13 +28,12 @@ Model learn(const Dataset& data, const Params& params, const TrainOptions& optio
 
 /// What needs whole groups, or all rows in order, in one place.
 void check_divisible(const Params& params, const TrainOptions& options) {
-  for (const auto& [name, is_used] :
-       {std::pair{"a ranking objective", is_ranking(params.objective)},
-        {"eval_metric ndcg or map", params.eval_metric == Metric::ndcg || params.eval_metric == Metric::map},
-        {"early_stopping_rounds without a validation set",
-         params.early_stopping_rounds > 0 && options.validation.empty()},
-        {"a custom metric", bool{options.metric.measure}},
-        {"an out-of-bag prediction", options.out_of_bag != nullptr}}) {
+  for (const auto& [name, is_used] : {std::pair{"a ranking objective", is_ranking(params.objective)},
+                                      {"eval_metric ndcg or map", is_of_queries(params.eval_metric)},
+                                      {"early_stopping_rounds without a validation set",
+                                       params.early_stopping_rounds > 0 && options.validation.empty()},
+                                      {"a custom metric", bool{options.metric.measure}},
+                                      {"an out-of-bag prediction", options.out_of_bag != nullptr}}) {
     if (is_used) fail_usage("{} cannot be divided between processes", name);
   }
 }

@@ -55,6 +55,8 @@ enum class Absent { zero, missing };
 constexpr bool is_for_amounts(Objective objective) { return objective >= Objective::squared_error; }
 constexpr bool is_ranking(Objective objective) { return objective >= Objective::rank_ndcg; }
 
+constexpr bool is_of_queries(Metric metric) { return metric == Metric::ndcg || metric == Metric::map; }
+
 /// Training parameters, under XGBoost's and scikit-learn's names. parameter_table() describes each one.
 struct Params {
   Learner learner = Learner::boost;

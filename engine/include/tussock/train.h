@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "tussock/bin_cache.h"
 #include "tussock/collective.h"
 #include "tussock/error.h"
 #include "tussock/matrix.h"
@@ -49,21 +50,6 @@ struct Progress {
   int total = 0;
   std::string_view metric = {};             ///< The name of what `validation` holds.
   std::span<const double> validation = {};  ///< One value for each validation set.
-};
-
-/// Keeps the bins of one feature matrix between calls of train(), which threads may make at once. The matrix
-/// and its schema must stay as they are.
-class BinCache {
- public:
-  explicit BinCache(MatrixView features);
-
-  struct Content;
-  /// Null unless these are the features that it was made for.
-  Content* content_for(MatrixView features) const;
-
- private:
-  MatrixView features_;
-  std::shared_ptr<Content> content_;
 };
 
 struct TrainOptions {

@@ -31,7 +31,6 @@ TUSSOCK_INLINE Sums operator-(const Sums& a, const Sums& b) {
 /// Sums as a histogram stores them. Bins add and subtract word by word.
 template <bool Wide, bool Counted>
 struct Bin {
-  static constexpr bool kWide = Wide;
   static constexpr bool kCounted = Counted;
   static constexpr int kWords = (Wide ? 2 : 1) * (Counted ? 2 : 1);
   using Integer = std::conditional_t<Wide, std::int64_t, std::int32_t>;

@@ -28,7 +28,7 @@ struct Packed<1> {
 
 struct Pass {
   const FeatureGroup& group;
-  std::size_t first_feature;
+  std::size_t first_column;
   const std::int64_t* row_bins;
   std::span<const std::uint32_t> rows;
   std::int64_t* raw;
@@ -41,9 +41,9 @@ void add_rows(const Pass& pass) {
   const std::size_t raw_stride = sizeof(Code) == 1 ? kByteRawStride : pass.group.raw_stride;
   const std::size_t row_bytes = pass.group.row_bytes;
   const auto* __restrict row_bins = reinterpret_cast<const Value*>(pass.row_bins);
-  auto* __restrict raw = reinterpret_cast<Value*>(pass.raw) + pass.first_feature * raw_stride;
+  auto* __restrict raw = reinterpret_cast<Value*>(pass.raw) + pass.first_column * raw_stride;
   const std::byte* columns[Width];
-  for (std::size_t at = 0; at < Width; ++at) columns[at] = pass.group.features[pass.first_feature + at].codes;
+  for (std::size_t at = 0; at < Width; ++at) columns[at] = pass.group.columns[pass.first_column + at].codes;
 
   const std::uint32_t* end = pass.rows.data() + pass.rows.size();
   for (const std::uint32_t* row = pass.rows.data(); row != end; ++row) {
@@ -63,12 +63,12 @@ template <int Words, class Code, bool Adjacent, std::size_t... Less>
 void add_in_passes(Pass pass, std::index_sequence<Less...> /*widths*/) {
   constexpr std::array kByWidth = {&add_rows<Words, Code, Adjacent, Less + 1>...};
   const std::span<const std::uint32_t> rows = pass.rows;
-  const std::size_t features = pass.group.features.size();
-  const std::size_t width = ceil_divide(features, ceil_divide(features, kByWidth.size()));
+  const std::size_t columns = pass.group.columns.size();
+  const std::size_t width = ceil_divide(columns, ceil_divide(columns, kByWidth.size()));
   for (std::size_t first = 0; first < rows.size(); first += kTileRows) {
     pass.rows = rows.subspan(first, smaller(kTileRows, rows.size() - first));
-    for (pass.first_feature = 0; pass.first_feature < features; pass.first_feature += width) {
-      kByWidth[smaller(width, features - pass.first_feature) - 1](pass);
+    for (pass.first_column = 0; pass.first_column < columns; pass.first_column += width) {
+      kByWidth[smaller(width, columns - pass.first_column) - 1](pass);
     }
   }
 }
@@ -89,7 +89,45 @@ void add_sparse_rows(const Pass& pass) {
   }
 }
 
+/// Sums over the top digit's runs give its feature's bins. Adding the runs together then removes that digit.
+template <int Words>
+void take_apart(std::span<const PanelFeature> features, std::int64_t* joint_words, std::int64_t* raw_words) {
+  using Value = typename Packed<Words>::Type;
+  auto* joint = reinterpret_cast<Value*>(joint_words);
+  std::size_t run = 1;
+  for (const PanelFeature& feature : features) run *= feature.bins;
+  for (const PanelFeature feature : features) {
+    run /= feature.bins;
+    auto* raw = reinterpret_cast<Value*>(raw_words) + feature.raw_slot;
+    Value first = {};
+    for (std::size_t at = 0; at < run; ++at) first += joint[at];
+    raw[0] = first;
+    for (std::uint32_t bin = 1, slot = kLanes; bin < feature.bins;
+         ++bin, slot = next_slot(slot, feature.slots)) {
+      Value sum = {};
+      for (std::size_t at = 0; at < run; ++at) {
+        const Value value = joint[bin * run + at];
+        joint[bin * run + at] = Value{};
+        joint[at] += value;
+        sum += value;
+      }
+      raw[slot] = sum;
+    }
+  }
+  joint[0] = Value{};
+}
+
 }  // namespace
+
+void take_bundles_apart(const FeatureGroup& group, BinKind kind, std::int64_t* raw) {
+  for (std::size_t at = 0; group.columns.size() < group.features.size() && at < group.columns.size(); ++at) {
+    if (group.columns[at].features.size() == 1) continue;
+    with_bin_type(kind, [&]<class BinType>(BinType) {
+      take_apart<BinType::kWords>(group.columns[at].features, raw + at * group.raw_stride * BinType::kWords,
+                                  raw);
+    });
+  }
+}
 
 void add_to_histogram(const FeatureGroup& group, BinKind kind, const std::int64_t* row_bins,
                       std::span<const std::uint32_t> rows, std::int64_t* raw) {

@@ -5,9 +5,12 @@
 
 namespace tussock::cpu {
 
-/// Adds row_bins[row] to the row's slot of each feature in the group. `raw` has the group's features
+/// Adds row_bins[row] to the row's code of each column in the group. `raw` has the group's columns
 /// FeatureGroup::raw_stride slots apart. `rows` lies in a Buffer, since it is read ahead.
 void add_to_histogram(const FeatureGroup& group, BinKind kind, const std::int64_t* row_bins,
                       std::span<const std::uint32_t> rows, std::int64_t* raw);
+
+/// Moves each bundle's sums to its features' own raw histograms.
+void take_bundles_apart(const FeatureGroup& group, BinKind kind, std::int64_t* raw);
 
 }  // namespace tussock::cpu

@@ -113,14 +113,13 @@ void scan_as(ScanTask& task) {
   constexpr int kWords = BinType::kWords;
   const std::size_t stride = task.group.raw_stride * kWords;
   auto* scores = reinterpret_cast<typename BinType::Integer*>(task.scratch + 2 * stride);
-  for (std::size_t at = 0; at < task.group.features.size(); ++at) {
-    const PanelFeature& feature = task.group.features[at];
+  for (const PanelFeature& feature : task.group.features) {
     const std::size_t offset = feature.first_slot * kWords;
     std::int64_t* built = task.built.stored != nullptr ? task.built.stored + offset : task.scratch;
     std::int64_t* derived =
         task.derived.stored != nullptr ? task.derived.stored + offset : task.scratch + stride;
     const std::int64_t* parent = task.parent != nullptr ? task.parent + offset : nullptr;
-    accumulate_bins<kWords>(task.raw + at * stride, feature.slots, built, parent, derived);
+    accumulate_bins<kWords>(task.raw + feature.raw_slot * kWords, feature.slots, built, parent, derived);
     if (task.scores(task.built, feature.feature, feature.rank)) {
       score_feature(reinterpret_cast<const BinType*>(built), feature, task, scores, task.built);
     }

@@ -34,7 +34,7 @@ struct ScanTask {
 
   /// `rank` is the feature's FeatureSampling::rank_in_tree().
   bool scores(const ScanNode& node, std::uint32_t feature, std::uint32_t rank) const {
-    return node.is_scored &&
+    return node.is_scored && rank < settings.features.per_tree &&
            (feature_rules.empty() || node.limits->allows(feature, feature_rules[feature])) &&
            (!settings.features.varies_within_tree() ||
             settings.features.node_sees(tree_key, node.depth, node.key, rank));

@@ -13,7 +13,7 @@ HWY_NOINLINE void offer_slot(const ScanTask& task, std::size_t slot, const BinTy
   const std::uint32_t feature = member.feature.feature;
   const std::uint32_t bin = member.split_of_slot(slot);
   const std::uint32_t rank = task.settings.features.rank_in_tree(task.tree_key, feature);
-  if (rank >= task.settings.features.per_tree || !task.scores(node, feature, rank)) return;
+  if (!task.scores(node, feature, rank)) return;
   if (task.settings.random_thresholds && bin != random_bin(node.key, feature, member.feature.bins - 1))
     return;
   offer_bin<BinType>(node.best, {feature, bin, task.direction(feature)},
@@ -47,7 +47,7 @@ void score_member(const ScanTask& task, const SparseBlock::Member& member, const
                   BinType* laid_out, typename BinType::Integer* scores, ScanNode& node) {
   const PanelFeature& feature = member.feature;
   const std::uint32_t rank = task.settings.features.rank_in_tree(task.tree_key, feature.feature);
-  if (rank >= task.settings.features.per_tree || !task.scores(node, feature.feature, rank)) return;
+  if (!task.scores(node, feature.feature, rank)) return;
   for (std::uint32_t bin = 0, slot = 0; bin < feature.slots; ++bin, slot = next_slot(slot, feature.slots)) {
     const Sums side =
         bin + 1 < feature.bins ? runs[member.slot_of_split(bin) - feature.first_slot].sums() : Sums();

@@ -133,6 +133,7 @@ void SplitFinder::collect(const Task& task, Worker& worker) {
     std::transform(words, words + size, worker.raw.data(), worker.raw.data(), std::plus());
     std::fill_n(words, size, 0);
   }
+  take_bundles_apart(*task.group, node.tree->kind, worker.raw.data());
 }
 
 /// Swaps the worker's `raw` with the task's part of the exchange, which has no padding between features.
@@ -142,9 +143,9 @@ void SplitFinder::swap_with_exchange(const Task& task, Worker& worker) {
   worker.raw.ensure(raw_words(group, kind));
   std::int64_t* packed = &exchange_[task.first_word];
   if (group.sparse != nullptr) std::swap_ranges(packed, packed + raw_words(group, kind), worker.raw.data());
-  for (std::size_t at = 0; at < group.features.size(); ++at) {
-    std::int64_t* raw = &worker.raw[at * group.raw_stride * kind.words()];
-    packed = std::swap_ranges(raw, raw + std::size_t{group.features[at].slots} * kind.words(), packed);
+  for (const PanelFeature& feature : group.features) {
+    std::int64_t* raw = &worker.raw[feature.raw_slot * kind.words()];
+    packed = std::swap_ranges(raw, raw + std::size_t{feature.slots} * kind.words(), packed);
   }
 }
 

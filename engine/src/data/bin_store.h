@@ -6,7 +6,7 @@
 #include <typeindex>
 
 #include "data/cuts.h"
-#include "tussock/train.h"
+#include "tussock/bin_cache.h"
 
 namespace tussock {
 

@@ -49,7 +49,7 @@ Field metric_field() {
             params.eval_at = 0;
             if (!plain.parse(params, text.substr(0, at))) return false;
             return at == std::string_view::npos ||
-                   ((params.eval_metric == Metric::ndcg || params.eval_metric == Metric::map) &&
+                   (is_of_queries(params.eval_metric) &&
                     parse_number(text.substr(at + 1), params.eval_at, 1, 1e9));
           },
           [plain](const Params& params) {

@@ -36,7 +36,6 @@ Metric metric_of(Objective objective, bool has_classes) {
 }
 
 bool is_area(Metric metric) { return metric == Metric::auc || metric == Metric::auc_pr; }
-bool is_of_queries(Metric metric) { return metric == Metric::ndcg || metric == Metric::map; }
 
 /// What the metric needs and lacks, or null.
 const char* unmet_need(Metric metric, const Problem& problem, const LossPlan& loss) {
@@ -60,9 +59,11 @@ double poisson_offset(const Dataset& set, const Problem& problem) {
   ExactSum sum;
   for (std::size_t at = 0; at < set.labels.size(); ++at) {
     int sign = 0;
-    sum.add(lgamma_r(set.labels[at] + 1.0, &sign) * (set.weights.empty() ? 1 : set.weights[at / set.targets()]));
+    sum.add(lgamma_r(set.labels[at] + 1.0, &sign) *
+            (set.weights.empty() ? 1 : set.weights[at / set.targets()]));
   }
-  return problem.holders().sum(sum).value() / total_weight(set, problem.holders()) / static_cast<double>(problem.targets());
+  return problem.holders().sum(sum).value() / total_weight(set, problem.holders()) /
+         static_cast<double>(problem.targets());
 }
 
 }  // namespace
@@ -119,7 +120,8 @@ double Validation::measure_order(const Dataset& rows, MatrixView scores) const {
   }
   const Processes& holders = problem_.holders();
   linked = {holders.sum(linked.rows), linked.columns, holders.gather(linked.values)};
-  const double area = (metric_ == Metric::auc ? roc_auc : precision_recall_auc)(linked, holders.gather(rows.labels), holders.gather(rows.weights));
+  const double area = (metric_ == Metric::auc ? roc_auc : precision_recall_auc)(
+      linked, holders.gather(rows.labels), holders.gather(rows.weights));
   if (std::isnan(area)) fail_data("eval_metric {} needs two classes in each validation set", name_);
   return area;
 }
@@ -142,14 +144,17 @@ void Validation::advance(std::size_t set, std::span<const Tree> trees, const Cut
   const Dataset& data = problem_.validation()[set];
   const std::size_t rows = data.features.rows;
   if (set == host_sets_.size()) {
-    HostSet& made = host_sets_.emplace_back(HostSet{problem_.on_host(data.features), initial_scores(data, loss_.base_scores, rows)});
+    HostSet& made = host_sets_.emplace_back(
+        HostSet{problem_.on_host(data.features), initial_scores(data, loss_.base_scores, rows)});
     if (codes_suffice(made.features, cuts, threads_)) made.codes.emplace(made.features, cuts, threads_);
   }
   HostSet& host = host_sets_[set];
   const bool by_tree = std::ssize(trees) >= threads_;
   parallel_for(trees.size(), by_tree ? threads_ : 1, [&](std::size_t at, int) {
     const int threads = by_tree ? 1 : threads_;
-    if (host.codes && add_by_codes(trees[at], *host.codes, cuts, host.scores.data() + trees[at].output * rows, threads)) return;
+    if (host.codes &&
+        add_by_codes(trees[at], *host.codes, cuts, host.scores.data() + trees[at].output * rows, threads))
+      return;
     add_trees(trees.subspan(at, 1), host.features, host.scores.data(), rows, threads);
   });
 }

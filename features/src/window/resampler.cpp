@@ -118,8 +118,7 @@ Resampler::Resampler(const WindowLayout& layout, std::size_t channel, double own
   if (!(own_rate * rate_tolerance(layout, channel) >= rate && own_rate <= kLargestRateRatio * rate)) {
     fail_data(
         "{} has channel \"{}\" at {:.4g} Hz, which cannot stand in for {:.4g} Hz; train with --rate {:.4g} "
-        "to "
-        "use such recordings, or check --time-unit",
+        "to use such recordings, or check --time-unit",
         source, layout.channels[channel].name, own_rate, rate, own_rate);
   }
   if (!layout.is_slow(channel) && own_rate > kSimilarRate * rate) {

@@ -99,11 +99,9 @@ void fail_long_row(const Source& source, std::size_t line) {
 }
 
 Layout find_layout(const Source& source, const TableOptions& options) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   constexpr std::size_t kGlanceBytes = 4096;
   check_options(options);
-  std::string_view text = source.text();
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  const std::string_view text = without_byte_order_mark(source.text());
   if (text.substr(0, kGlanceBytes).find('\0') != kNowhere) {
     fail_data("{}: {}; a workbook must be saved as CSV, and a ROS bag converted with python -m tussock.bag",
               source.name(), kNotUtf8);

@@ -1,13 +1,16 @@
 // LibSVM text: a label, perhaps qid:QUERY, and then INDEX:VALUE pairs. Index i is feature i, whether the file
 // counts from 0 or from 1, as in XGBoost.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <fstream>
 
 #include "data/feature_names.h"
+#include "fail.h"
 #include "io/table/shards.h"
 #include "parallel/parallel.h"
-#include "params/fields.h"
+#include "parse_text.h"
 #include "tussock/table_data.h"
 
 namespace tussock {
@@ -25,8 +28,6 @@ std::string_view next_word(std::string_view& line) {
   return word;
 }
 
-std::string_view without_mark(std::string_view text) { return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0); }
-
 char newline_of(std::string_view text) { return text.find('\n') == std::string_view::npos ? '\r' : '\n'; }
 
 /// Calls visit(number, label, rest) for each line that holds anything but a comment, while it returns true.
@@ -43,7 +44,7 @@ void for_each_line(std::string_view text, char newline, std::size_t number, cons
 
 template <class Visit>
 void for_each_line(std::string_view file, const Visit& visit) {
-  for_each_line(without_mark(file), newline_of(file), 1, visit);
+  for_each_line(table::without_byte_order_mark(file), newline_of(file), 1, visit);
 }
 
 /// The rows of one block.
@@ -54,17 +55,20 @@ class Piece {
   SparseMatrix rows;
   RowLines::Jumps jumps;
 
-  void add_row(const std::string& file, const Schema* trained, std::size_t number, std::string_view label, std::string_view rest) {
+  void add_row(const std::string& file, const Schema* trained, std::size_t number, std::string_view label,
+               std::string_view rest) {
     const auto refuse = [&](std::string_view word, const char* wanted) {
       fail_data("{}:{}: \"{:.40}\" is not {}", file, number, word, wanted);
     };
     if (labels.empty() || number != last_line_ + 1) jumps.emplace_back(labels.size(), number);
     last_line_ = number;
-    if (!std::isfinite(labels.emplace_back(parse_number(label).value_or(NAN)))) refuse(label, "a numeric label");
+    if (!std::isfinite(labels.emplace_back(parse_number(label).value_or(NAN))))
+      refuse(label, "a numeric label");
     entries_.clear();
     for (std::string_view word = next_word(rest); !word.empty(); word = next_word(rest)) {
       if (word.starts_with(kQuery)) {
-        if (!parse_number(word.substr(kQuery.size()), queries.emplace_back(), 0, ~0U)) refuse(word, "a query number");
+        if (!parse_number(word.substr(kQuery.size()), queries.emplace_back(), 0, ~0U))
+          refuse(word, "a query number");
         continue;
       }
       const std::size_t colon = word.find(':');
@@ -75,9 +79,11 @@ class Piece {
       const auto rounded = static_cast<float>(value.value_or(0));
       if (trained == nullptr && std::isinf(rounded)) refuse(word, "finite in float32");
       // No tree can use a feature that training never saw.
-      if (trained == nullptr || static_cast<std::size_t>(index) < trained->features.size()) entries_.emplace_back(index, rounded);
+      if (trained == nullptr || static_cast<std::size_t>(index) < trained->features.size())
+        entries_.emplace_back(index, rounded);
     }
-    if (!queries.empty() && queries.size() != labels.size()) fail_data("{}:{}: {}", file, number, kOneQueryEach);
+    if (!queries.empty() && queries.size() != labels.size())
+      fail_data("{}:{}: {}", file, number, kOneQueryEach);
     if (!std::ranges::is_sorted(entries_)) std::ranges::sort(entries_, {}, &Entry::first);
     const auto repeated = std::ranges::adjacent_find(entries_, {}, &Entry::first);
     if (repeated != entries_.end()) fail_data("{}:{}: index {} occurs twice", file, number, repeated->first);
@@ -119,7 +125,7 @@ std::vector<Piece> read_pieces(const std::deque<table::Source>& sources, std::sp
     const table::Block& block = blocks[index];
     if (!block.is_own) return;
     const table::Source& source = sources[block.shard];
-    const std::string_view body = without_mark(source.text());
+    const std::string_view body = table::without_byte_order_mark(source.text());
     const char newline = newlines[block.shard];
     const char* begin = table::first_line_start(body, block.text, newline);
     if (begin == block.text.end()) return;
@@ -140,12 +146,14 @@ std::vector<std::uint32_t> read_query_sizes(const std::filesystem::path& path, s
     const std::string name = path.string() + ending;
     if (!std::filesystem::exists(name)) continue;
     std::size_t total = 0;
-    for_each_line(table::Source(name).text(), [&](std::size_t number, std::string_view word, std::string_view) {
-      std::size_t size = 0;
-      if (!parse_number(word, size, 0, INT32_MAX)) fail_data("{}:{}: \"{:.40}\" is not a number of rows", name, number, word);
-      queries.resize(std::min(total += size, rows), number);
-      return true;
-    });
+    for_each_line(table::Source(name).text(),
+                  [&](std::size_t number, std::string_view word, std::string_view) {
+                    std::size_t size = 0;
+                    if (!parse_number(word, size, 0, INT32_MAX))
+                      fail_data("{}:{}: \"{:.40}\" is not a number of rows", name, number, word);
+                    queries.resize(std::min(total += size, rows), number);
+                    return true;
+                  });
     if (total != rows) fail_data("{} counts {} rows, but the data has {}", name, total, rows);
     break;
   }
@@ -163,9 +171,11 @@ TableData read_rows(const std::filesystem::path& path, const Schema* trained, co
   std::deque<table::Source> sources;
   std::vector<std::string_view> bodies;
   bodies.reserve(files.size());
-  for (const std::filesystem::path& file : files) bodies.push_back(without_mark(sources.emplace_back(file, files.size() > 1).text()));
+  for (const std::filesystem::path& file : files)
+    bodies.push_back(table::without_byte_order_mark(sources.emplace_back(file, files.size() > 1).text()));
   const std::vector<table::Block> blocks = table::cut_blocks(bodies, processes);
-  std::vector<Piece> pieces = read_pieces(sources, blocks, trained, resolve_threads(options.threads), processes);
+  std::vector<Piece> pieces =
+      read_pieces(sources, blocks, trained, resolve_threads(options.threads), processes);
 
   TableData data{.lines = {files.front()}};
   SparseMatrix& rows = data.sparse.emplace();
@@ -182,7 +192,8 @@ TableData read_rows(const std::filesystem::path& path, const Schema* trained, co
     append(data.groups.codes, piece.queries);
     if (!data.groups.codes.empty() && data.groups.codes.size() != data.labels.size())
       fail_data("{}:{}: {}", file, piece.jumps.front().second, kOneQueryEach);
-    for (const std::int64_t end : std::span(piece.rows.row_starts).subspan(1)) rows.row_starts.push_back(std::ssize(rows.values) + end);
+    for (const std::int64_t end : std::span(piece.rows.row_starts).subspan(1))
+      rows.row_starts.push_back(std::ssize(rows.values) + end);
     append(rows.column_indices, piece.rows.column_indices);
     append(rows.values, piece.rows.values);
     rows.columns = std::max(rows.columns, piece.rows.columns);
@@ -191,7 +202,8 @@ TableData read_rows(const std::filesystem::path& path, const Schema* trained, co
   data.features = {data.labels.size(), 0};
   // Nothing that several processes can train has a use for queries.
   if (processes.are_several()) data.groups = {};
-  if (data.groups.codes.empty() && !processes.are_several()) data.groups.codes = read_query_sizes(path, data.labels.size());
+  if (data.groups.codes.empty() && !processes.are_several())
+    data.groups.codes = read_query_sizes(path, data.labels.size());
   if (!data.groups.codes.empty()) data.group = "qid";
   return data;
 }
@@ -203,7 +215,8 @@ bool is_libsvm(const std::filesystem::path& path) {
   std::error_code reported_on_reading;
   const std::vector<std::filesystem::path> files = shard_files(path);
   const auto first = std::ranges::find_if(files, [&](const std::filesystem::path& file) {
-    return std::filesystem::is_regular_file(file, reported_on_reading) && !std::filesystem::is_empty(file, reported_on_reading);
+    return std::filesystem::is_regular_file(file, reported_on_reading) &&
+           !std::filesystem::is_empty(file, reported_on_reading);
   });
   if (first == files.end()) return false;
   std::string start(kLooked, '\0');
@@ -232,7 +245,8 @@ TableData read_libsvm(const std::filesystem::path& path, Objective objective, co
   return data;
 }
 
-TableData read_libsvm(const std::filesystem::path& path, const Schema& schema, bool scoring, const TableOptions& options) {
+TableData read_libsvm(const std::filesystem::path& path, const Schema& schema, bool scoring,
+                      const TableOptions& options) {
   if (!has_default_names(schema))
     fail_data("{} is LibSVM, whose features have no names, but the model's do", path.string());
   TableData data = read_rows(path, &schema, options);

@@ -6,6 +6,10 @@
 
 namespace tussock::table {
 
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
 /// The bytes of a table. A large file is mapped, so that it need never be in memory all at once.
 class Source {
  public:
