@@ -1,6 +1,6 @@
 // What would limit each phase on more cores than this machine has. The program supplies the engine's two
-// threading functions itself: it runs every task on one thread, times it, and deals it to the simulated core that
-// is free first. That leaves out memory bandwidth, and the cost of waking threads.
+// threading functions itself: it runs every task on one thread, times it, and deals it to the simulated core
+// that is free first. That leaves out memory bandwidth, and the cost of waking threads.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -40,8 +40,8 @@ Tally measure(const std::function<void()>& work) {
 
 void print(const char* shape, const char* phase, const Tally& tally) {
   const double serial = tally.seconds - tally.in_tasks;
-  fmt::print("| {} | {} | {:.3g} | {:.1f}% | {:.1f}x |\n", shape, phase, tally.seconds, 100 * serial / tally.seconds,
-             tally.seconds / (serial + tally.on_the_last_core));
+  fmt::print("| {} | {} | {:.3g} | {:.1f}% | {:.1f}x |\n", shape, phase, tally.seconds,
+             100 * serial / tally.seconds, tally.seconds / (serial + tally.on_the_last_core));
 }
 
 std::string as_csv(const testing::Rows& rows) {
@@ -55,11 +55,13 @@ void measure_phases(const char* shape, const testing::Rows& rows, int forest_tre
   const TableFile file = TableFile::from_text(shape, as_csv(rows));
   print(shape, "reading CSV", measure([&] { read_training_data(file, {.label = "last"}); }));
   const BinCache bins(rows.features);
-  print(shape, "binning, and a stump", measure([&] { train(rows, {.n_estimators = 1, .max_depth = 1}, {.bins = &bins}); }));
+  print(shape, "binning, and a stump",
+        measure([&] { train(rows, {.n_estimators = 1, .max_depth = 1}, {.bins = &bins}); }));
   std::optional<Model> model;
   print(shape, "boosting", measure([&] { model = train(rows, {}, {.bins = &bins}); }));
   print(shape, "prediction", measure([&] { model.value().predict(rows.features); }));
-  print(shape, "forest", measure([&] { train(rows, {.learner = Learner::forest, .n_estimators = forest_trees}); }));
+  print(shape, "forest",
+        measure([&] { train(rows, {.learner = Learner::forest, .n_estimators = forest_trees}); }));
 }
 
 }  // namespace
@@ -83,7 +85,10 @@ void detail::run_on_threads(std::size_t count, int threads, Task task, const voi
 
 int main() {
   using tussock::testing::make_rows;
-  fmt::print("| Input | Phase | Seconds of work | Serial share | Most speed-up on {} cores |\n| --- | --- | --- | --- | --- |\n", tussock::kCores);
+  fmt::print(
+      "| Input | Phase | Seconds of work | Serial share | Most speed-up on {} cores |\n| --- | --- | --- | "
+      "--- | --- |\n",
+      tussock::kCores);
   tussock::measure_phases("paper", make_rows({.rows = 5600, .columns = 60, .classes = 9}), 100);
   tussock::measure_phases("wide", make_rows({.rows = 20'000, .columns = 373, .classes = 4}), 100);
   tussock::measure_phases("tall", make_rows({.rows = 1'000'000, .columns = 28, .classes = 2}), 32);

@@ -41,6 +41,30 @@ TEST_P(SameBytes, InSmallJobs) {
   }
 }
 
+// The kernels have one way for all columns and trees, so they check the CPU's special ones.
+TEST_P(SameBytes, WhenTheCpuBundlesColumnsAndSkipsTheirUsualValues) {
+  RandomJob job = job_of({.rows = 17'000, .columns = 60, .classes = 2}, {.n_estimators = 2, .max_depth = 3});
+  for (std::size_t at = 0; at < job.rows.features.values.size(); ++at) {
+    float& value = job.rows.features.values[at];
+    const std::size_t column = at % 60;
+    const float step = std::floor(std::clamp(value, -1.0F, 1.0F) * static_cast<float>(1 + column % 7) / 2);
+    value = column % 3 == 0 ? step : std::abs(value) > 1.6F ? step : column % 3 == 1 ? 0 : NAN;
+  }
+  EXPECT_TRUE(matches_cpu(job, GetParam().open(0)));
+  job.params.colsample_bytree = 0.5;
+  job.params.min_samples_leaf = 3;
+  EXPECT_TRUE(matches_cpu(with_categories(job, 5), GetParam().open(1)));
+}
+
+TEST_P(SameBytes, WhenTreesAreTooLargeForTheCpuToRoute) {
+  for (const double subsample : {1.0, 0.8}) {
+    RandomJob job = job_of({.rows = 1500, .columns = 3, .missing = 0.1},
+                           {.n_estimators = 2, .max_depth = 16, .reg_lambda = 0, .subsample = subsample});
+    ASSERT_GT(train(job.rows, job.params).ensembles()[0].trees[0].nodes.size(), 600);
+    EXPECT_TRUE(matches_cpu(job, GetParam().open(0)));
+  }
+}
+
 TEST_P(SameBytes, WhenNodesSpanManyChunks) {
   const Shape shape{.rows = 30 * GetParam().most_rows, .columns = 5, .classes = 3, .missing = 0.1};
   EXPECT_TRUE(matches_cpu(job_of(shape, {.n_estimators = 2, .subsample = 0.9}), GetParam().open(0)));

@@ -36,7 +36,10 @@ TEST(Processes, SampledCutsAndAreasUnderCurvesDependOnGlobalRowNumbers) {
   for (const bool sparse : {false, true}) {
     RandomJob job{make_rows({.rows = 140'000, .columns = 3, .classes = 2, .missing = 0.1, .weighted = true}),
                   make_rows({.rows = 500, .columns = 3, .classes = 2, .seed = 5}),
-                  {.n_estimators = 2, .subsample = 0.5, .eval_metric = Metric::auc, .seed = 3}, 2, {}, sparse};
+                  {.n_estimators = 2, .subsample = 0.5, .eval_metric = Metric::auc, .seed = 3},
+                  2,
+                  {},
+                  sparse};
     for (std::size_t row = 0; row < job.rows.features.rows; ++row) {
       job.rows.features(row, 1) = row % 20'000 == 7 ? static_cast<float>(row) : 0;
     }
@@ -46,7 +49,8 @@ TEST(Processes, SampledCutsAndAreasUnderCurvesDependOnGlobalRowNumbers) {
 }
 
 Dataset rows_between(const Rows& rows, std::size_t begin, std::size_t end) {
-  return {MatrixView(rows.features).slice(begin, end - begin), std::span(rows.labels).subspan(begin, end - begin)};
+  return {MatrixView(rows.features).slice(begin, end - begin),
+          std::span(rows.labels).subspan(begin, end - begin)};
 }
 
 Dataset even_part(const Rows& rows, Place place) {
@@ -57,18 +61,24 @@ Dataset even_part(const Rows& rows, Place place) {
 TEST(Processes, AClassThatOneProcessHoldsIsKnownToAll) {
   Rows rows = make_rows({.rows = 300, .columns = 4, .classes = 2});
   rows.labels.back() = 7;
-  EXPECT_THAT(in_processes(3, [&](Collective& collective) {
-                return train(even_part(rows, collective.in_job()), {.n_estimators = 3}, {.collective = &collective}).serialize(ModelFormat::json);
-              }),
+  EXPECT_THAT(in_processes(3,
+                           [&](Collective& collective) {
+                             return train(even_part(rows, collective.in_job()), {.n_estimators = 3},
+                                          {.collective = &collective})
+                                 .serialize(ModelFormat::json);
+                           }),
               Each(train(rows, {.n_estimators = 3}).serialize(ModelFormat::json)));
 }
 
 TEST(Processes, AllThrowTheErrorOfTheFirstBadRow) {
   Rows rows = make_rows({.rows = 300, .columns = 4, .classes = 2});
   rows.labels[150] = rows.labels[250] = NAN;
-  EXPECT_THAT(in_processes(3, [&](Collective& collective) {
-                return train(even_part(rows, collective.in_job()), {}, {.collective = &collective}).serialize(ModelFormat::json);
-              }),
+  EXPECT_THAT(in_processes(3,
+                           [&](Collective& collective) {
+                             return train(even_part(rows, collective.in_job()), {},
+                                          {.collective = &collective})
+                                 .serialize(ModelFormat::json);
+                           }),
               Each("the training set, row 151: the label is missing or infinite"));
 }
 
@@ -84,7 +94,10 @@ TEST(Processes, ACheckpointResumesOnAnotherNumberOfThem) {
           return collective.in_job().rank == 0 || progress.done < last_round;
         };
         return train(even_part(rows, collective.in_job()), params,
-                     {.on_progress = goes_on, .checkpoint = folder.path() / "checkpoint", .checkpoint_seconds = 0, .collective = &collective})
+                     {.on_progress = goes_on,
+                      .checkpoint = folder.path() / "checkpoint",
+                      .checkpoint_seconds = 0,
+                      .collective = &collective})
             .serialize(ModelFormat::json);
       });
     };

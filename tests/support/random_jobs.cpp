@@ -91,11 +91,14 @@ Dataset own_part(const Dataset& data, Place place, unsigned seed) {
   const std::size_t rows = data.features.rows;
   Dice dice(seed);
   std::vector<std::size_t> ends = {0, rows};
-  for (int rank = 1; rank < place.size; ++rank) ends.push_back(dice.pick<std::size_t>({0, 1, rows / 7, rows / 2, rows * 4 / 5, rows}));
+  for (int rank = 1; rank < place.size; ++rank)
+    ends.push_back(dice.pick<std::size_t>({0, 1, rows / 7, rows / 2, rows * 4 / 5, rows}));
   std::ranges::sort(ends);
   const std::size_t first = ends[place.rank];
   const std::size_t count = ends[place.rank + 1] - first;
-  const auto part = [&](const auto values) { return values.subspan(values.size() / rows * first, values.size() / rows * count); };
+  const auto part = [&](const auto values) {
+    return values.subspan(values.size() / rows * first, values.size() / rows * count);
+  };
   return {data.features.slice(first, count), part(data.labels), part(data.weights), part(data.groups)};
 }
 
@@ -196,7 +199,8 @@ std::string outcome_of(const RandomJob& job, int threads, const Backend* backend
   Dataset sets[] = {job.rows, job.validation};
   for (int set = 0; job.sparse && set < 2; ++set) sets[set].features = sparse[set];
   const MatrixView predicted = sets[1].features;
-  for (int set = 0; collective != nullptr && set < 2; ++set) sets[set] = own_part(sets[set], collective->in_job(), job.params.seed + set);
+  for (int set = 0; collective != nullptr && set < 2; ++set)
+    sets[set] = own_part(sets[set], collective->in_job(), job.params.seed + set);
   TrainOptions options{.schema = numbered_classes(job.classes), .backend = backend, .collective = collective};
   options.schema.features = job.features;
   if (job.params.learner == Learner::boost) options.validation = {sets[1]};

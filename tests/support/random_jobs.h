@@ -26,7 +26,9 @@ RandomJob random_boosting_job(unsigned seed, std::size_t most_rows);
 
 RandomJob random_forest_job(unsigned seed, std::size_t most_rows);
 
-/// The model's bytes, then those of its validation curve and predictions. With a collective, this process trains on a part of the rows.
-std::string outcome_of(const RandomJob& job, int threads, const Backend* backend = nullptr, Collective* collective = nullptr);
+/// The model's bytes, then those of its validation curve and predictions. With a collective, this process
+/// trains on a part of the rows.
+std::string outcome_of(const RandomJob& job, int threads, const Backend* backend = nullptr,
+                       Collective* collective = nullptr);
 
 }  // namespace tussock::testing

@@ -1,4 +1,5 @@
-// Threads that stand in for processes, so that the engine's side of distributed training is tested without MPI.
+// Threads that stand in for processes, so that the engine's side of distributed training is tested without
+// MPI.
 #pragma once
 
 #include <barrier>

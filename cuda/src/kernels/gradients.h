@@ -152,7 +152,8 @@ struct QuantizeRows {
     Sums& root = growth.trees[share.tree].root;
     Sums sums;
     for (std::uint32_t row = share.first_row; row - lane_of(block) < growth.sizes.rows; row += share.step) {
-      const bool kept = row < growth.sizes.rows && sampling.keeps(key_for(key, Draw::rows), growth.sizes.first_row + row);
+      const bool kept =
+          row < growth.sizes.rows && sampling.keeps(key_for(key, Draw::rows), growth.sizes.first_row + row);
       const std::uint32_t place = sampling.keeps_all() ? row : claim_place(block, root.rows, kept);
       if (!kept) continue;
       growth.rows(share.tree, 0)[place] = row;

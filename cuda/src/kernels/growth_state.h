@@ -18,7 +18,7 @@ struct TreeReport {
 };
 
 struct TreeState {
-  Sums root;  ///< Of this process's rows, which are always counted.
+  Sums root;       ///< Of this process's rows, which are always counted.
   Sums all_roots;  ///< In lockstep, of all processes.
   std::uint64_t key = 0;
   bool wide = false;
@@ -36,7 +36,7 @@ struct NodeState {
   std::uint32_t depth = 0;
   std::uint32_t begin = 0;  ///< Its rows are a range of the tree's row list for this depth.
   std::uint32_t own_rows = 0;
-  std::uint32_t rows = 0;  ///< In all processes.
+  std::uint32_t rows = 0;           ///< In all processes.
   std::uint32_t histogram = kNone;  ///< Where its running sums are stored, if they were worth keeping.
   std::uint32_t result = kNone;     ///< Where the scan leaves its candidates.
   BestSplit best = {};
@@ -216,9 +216,11 @@ TUSSOCK_DEVICE void for_each_tree(Block& block, const Growth& growth, const Visi
 
 /// As for_each_in_block(), but in lockstep the items take their turns in order.
 template <class Block, class Visit>
-TUSSOCK_DEVICE void for_each_node(Block& block, const Growth& growth, std::uint32_t count, const Visit& visit) {
+TUSSOCK_DEVICE void for_each_node(Block& block, const Growth& growth, std::uint32_t count,
+                                  const Visit& visit) {
   const std::uint32_t step = growth.sizes.lockstep ? 1 : block.threads();
-  for (std::uint32_t item = block.thread() < step ? block.thread() : count; item < count; item += step) visit(item);
+  for (std::uint32_t item = block.thread() < step ? block.thread() : count; item < count; item += step)
+    visit(item);
 }
 
 /// Appends a node's rows to a list of chunks.

@@ -11,7 +11,8 @@ namespace tussock::cuda {
 template <class Block>
 TUSSOCK_DEVICE void store_if_worthwhile(Block& block, const Growth& growth, std::uint32_t tree,
                                         NodeState& node) {
-  const bool outweighs_its_bins = growth.sizes.lockstep || 2 * growth.codes.features.size * node.rows > growth.sizes.slots;
+  const bool outweighs_its_bins =
+      growth.sizes.lockstep || 2 * growth.codes.features.size * node.rows > growth.sizes.slots;
   if (node.histogram != kNone || !outweighs_its_bins || !growth.has_splittable_children(node) ||
       !growth.may_split(tree, node)) {
     return;
@@ -77,7 +78,8 @@ struct PlanHistograms {
     const NodeState& parent = nodes[family.parent];
     const std::uint32_t left = growth.grown_nodes(tree)[family.parent].left;
     const auto own_left_rows = static_cast<std::uint32_t>(family.dealt >> 32);
-    const auto left_rows = growth.sizes.lockstep ? static_cast<std::uint32_t>(family.all_dealt >> 32) : own_left_rows;
+    const auto left_rows =
+        growth.sizes.lockstep ? static_cast<std::uint32_t>(family.all_dealt >> 32) : own_left_rows;
     nodes[left].begin = parent.begin;
     nodes[left].own_rows = own_left_rows;
     nodes[left].rows = left_rows;

@@ -58,9 +58,12 @@ TableData read_scoring_data(const TableFile& file, const Schema& schema, const C
                             const NoteSink& notes = {});
 
 /// Whether the file starts like LibSVM text, which these read for training and for a trained schema. Queries,
-/// from qid or from a .query or .group file beside it, become the groups. Of the options, only the threads and the collective count.
+/// from qid or from a .query or .group file beside it, become the groups. Of the options, only the threads
+/// and the collective count.
 bool is_libsvm(const std::filesystem::path& path);
-TableData read_libsvm(const std::filesystem::path& path, Objective objective = Objective::automatic, const TableOptions& options = {});
-TableData read_libsvm(const std::filesystem::path& path, const Schema& schema, bool scoring, const TableOptions& options = {});
+TableData read_libsvm(const std::filesystem::path& path, Objective objective = Objective::automatic,
+                      const TableOptions& options = {});
+TableData read_libsvm(const std::filesystem::path& path, const Schema& schema, bool scoring,
+                      const TableOptions& options = {});
 
 }  // namespace tussock

@@ -108,13 +108,14 @@ class Session final : public BoostingSession {
   }
 
   /// Grows the trees of the outputs from `first`, one for each of `peaks`, and adds them to the scores.
-  void grow_trees(int number, std::size_t first, std::span<Magnitudes> peaks, Grower& grower,
-                  int threads, Round& round) {
+  void grow_trees(int number, std::size_t first, std::span<Magnitudes> peaks, Grower& grower, int threads,
+                  Round& round) {
     for (std::size_t at = 0; at < peaks.size(); ++at) add_magnitudes(first + at, peaks[at], threads);
     combine_coarse_sums(peaks, job_.processes);
     std::vector<TreeRequest> requests;
     for (std::size_t k = first; k < first + peaks.size(); ++k) {
-      requests.push_back({job_.key_of_tree(number, k), choose_scale(peaks[k - first], job_.growth.resolution, job_.share.all),
+      requests.push_back({job_.key_of_tree(number, k),
+                          choose_scale(peaks[k - first], job_.growth.resolution, job_.share.all),
                           gradients_.data() + k * stride_, hessians_.data() + k * stride_});
     }
     grower.grow(requests);
@@ -122,7 +123,8 @@ class Session final : public BoostingSession {
       const GrowingTree& grown = grower.tree(k - first);
       round.trees[k] = assemble_tree(grown.nodes, job_.cuts, k, categories_in(grown.lists, job_.cuts));
       float* scores = scores_.data() + k * stride_;
-      if (!add_by_codes(round.trees[k], data_->columns, job_.cuts, scores, threads)) grower.add_to_scores(k - first, scores);
+      if (!add_by_codes(round.trees[k], data_->columns, job_.cuts, scores, threads))
+        grower.add_to_scores(k - first, scores);
     }
   }
 

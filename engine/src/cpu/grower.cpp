@@ -17,7 +17,8 @@ constexpr std::size_t kNodesPerThread = 16;
 constexpr std::size_t kMostExchangedSlots = 1 << 23;
 
 std::uint32_t shard_size(std::size_t rows, int threads) {
-  return threads == 1 ? std::max<std::size_t>(rows, 1) : std::max(kLeastShardRows, ceil_divide(rows, kShardsPerThread * threads));
+  return threads == 1 ? std::max<std::size_t>(rows, 1)
+                      : std::max(kLeastShardRows, ceil_divide(rows, kShardsPerThread * threads));
 }
 
 }  // namespace
@@ -86,17 +87,18 @@ std::vector<OpenNode> Grower::plant(std::span<const TreeRequest> requests) {
     const TreeRequest& request = requests[task / shards_];
     GrowingTree& tree = trees_[task / shards_];
     const std::uint32_t begin = task % shards_ * shard_rows_;
-    shard_sums[task] =
-        quantize_rows({request.gradients, request.hessians, begin, std::min(rows, begin + shard_rows_)},
-                      tree.kind, make_quantizer(request.scale, key_for(tree.key, Draw::rounding), job_.share.first),
-                      settings_.rows, key_for(tree.key, Draw::rows), tree.row_bins.data(), &tree.rows[begin]);
+    shard_sums[task] = quantize_rows(
+        {request.gradients, request.hessians, begin, std::min(rows, begin + shard_rows_)}, tree.kind,
+        make_quantizer(request.scale, key_for(tree.key, Draw::rounding), job_.share.first), settings_.rows,
+        key_for(tree.key, Draw::rows), tree.row_bins.data(), &tree.rows[begin]);
     const std::uint32_t* listed = settings_.rows.keeps_all() ? &data_.all_rows[begin] : &tree.rows[begin];
     roots[task / shards_].segments[task % shards_] = {listed, begin,
                                                       static_cast<std::uint32_t>(shard_sums[task].rows)};
   });
 
   std::vector<Sums> totals(roots.size());
-  for (std::size_t task = 0; task < shard_sums.size(); ++task) totals[task / shards_] = totals[task / shards_] + shard_sums[task];
+  for (std::size_t task = 0; task < shard_sums.size(); ++task)
+    totals[task / shards_] = totals[task / shards_] + shard_sums[task];
   job_.processes.sum_each(std::span(totals));
   for (std::size_t at = 0; at < roots.size(); ++at) {
     OpenNode& root = roots[at];
@@ -195,23 +197,26 @@ void Grower::split(OpenNode parent) {
   families_.push_back({std::move(parent), std::move(left), std::move(right)});
 }
 
-std::pair<Segment, Segment> Grower::partition(GrowingTree& tree, const GrownNode& node, Segment segment, int worker) {
+std::pair<Segment, Segment> Grower::partition(GrowingTree& tree, const GrownNode& node, Segment segment,
+                                              int worker) {
   std::uint32_t* out = tree.rows.data() + segment.offset;
   const RowTest test{node.feature, node.left_codes(data_.cuts[node.feature].has_missing),
                      node.categorical ? &tree.lists[node.bin] : nullptr};
-  const std::uint32_t left = partitioners_[worker].partition(data_.columns, test, {segment.rows, segment.count}, out);
+  const std::uint32_t left =
+      partitioners_[worker].partition(data_.columns, test, {segment.rows, segment.count}, out);
   return {{out, segment.offset, left}, {out + left, segment.offset + left, segment.count - left}};
 }
 
 void Grower::partition_families() {
   std::size_t rows = 0;
   for (const Family& family : families_) rows += family.parent.own_rows();
-  parallel_for(families_.size() * shards_, rows < kLeastParallelRows ? 1 : threads_, [&](std::size_t task, int worker) {
-    auto& [parent, left, right] = families_[task % families_.size()];
-    const std::size_t shard = task / families_.size();
-    std::tie(left.segments[shard], right.segments[shard]) =
-        partition(*parent.tree, parent.tree->nodes[parent.id], parent.segments[shard], worker);
-  });
+  parallel_for(families_.size() * shards_, rows < kLeastParallelRows ? 1 : threads_,
+               [&](std::size_t task, int worker) {
+                 auto& [parent, left, right] = families_[task % families_.size()];
+                 const std::size_t shard = task / families_.size();
+                 std::tie(left.segments[shard], right.segments[shard]) =
+                     partition(*parent.tree, parent.tree->nodes[parent.id], parent.segments[shard], worker);
+               });
 }
 
 void Grower::add_to_scores(std::size_t index, float* scores) {
@@ -220,7 +225,8 @@ void Grower::add_to_scores(std::size_t index, float* scores) {
   parallel_for(shards_, threads_, [&](std::size_t shard, int worker) {
     std::vector<std::pair<std::uint32_t, Segment>> waiting;
     if (settings_.rows.keeps_all()) {
-      for (std::size_t at = 0; at < tree.ends.size(); ++at) waiting.emplace_back(tree.ends[at], tree.end_segments[at * shards_ + shard]);
+      for (std::size_t at = 0; at < tree.ends.size(); ++at)
+        waiting.emplace_back(tree.ends[at], tree.end_segments[at * shards_ + shard]);
     } else {
       const std::uint32_t begin = shard * shard_rows_;
       waiting.emplace_back(0, Segment{&data_.all_rows[begin], begin, std::min(shard_rows_, rows - begin)});
@@ -230,7 +236,8 @@ void Grower::add_to_scores(std::size_t index, float* scores) {
       waiting.pop_back();
       const GrownNode& node = tree.nodes[id];
       if (node.left == 0) {
-        for (const float value = node.value; const std::uint32_t row : std::span(segment.rows, segment.count)) scores[row] += value;
+        for (const float value = node.value; const std::uint32_t row : std::span(segment.rows, segment.count))
+          scores[row] += value;
       } else {
         const auto [left, right] = partition(tree, node, segment, worker);
         waiting.insert(waiting.end(), {{node.left, left}, {node.left + 1, right}});

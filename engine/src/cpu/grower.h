@@ -50,7 +50,8 @@ class Grower {
   std::size_t most_families() const;
   void split_next_nodes();
   void split(OpenNode parent);
-  std::pair<Segment, Segment> partition(GrowingTree& tree, const GrownNode& node, Segment segment, int worker);
+  std::pair<Segment, Segment> partition(GrowingTree& tree, const GrownNode& node, Segment segment,
+                                        int worker);
   void partition_families();
   void count_children();
 

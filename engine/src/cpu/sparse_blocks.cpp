@@ -26,10 +26,12 @@ void choose_dense_columns(const CodedColumns& columns, const Cuts& cuts, const P
                           std::vector<std::optional<Usual>>& chosen) {
   constexpr std::size_t kSampledRows = 256;
   constexpr double kEntryCost = 2;
-  constexpr double kRowCost = 16;  // The end of a row's entries is a branch that cannot be predicted.
+  constexpr double kRowCost = 16;   // The end of a row's entries is a branch that cannot be predicted.
   constexpr double kBinCost = 100;  // For scanning a member by itself, in all nodes of a tree.
   if (columns.long_codes() || static_cast<double>(cuts.size()) <= kRowCost) return;
-  const auto is_dense = [&](std::size_t feature) { return columns.sparse(feature) == nullptr && cuts[feature].bins() > 1; };
+  const auto is_dense = [&](std::size_t feature) {
+    return columns.sparse(feature) == nullptr && cuts[feature].bins() > 1;
+  };
   std::vector<std::size_t> starts = {0};
   for (std::size_t feature = 0; feature < cuts.size(); ++feature)
     starts.push_back(starts.back() + (is_dense(feature) ? cuts[feature].bins() : 0));
@@ -50,7 +52,8 @@ void choose_dense_columns(const CodedColumns& columns, const Cuts& cuts, const P
     const std::span own = std::span(counts).subspan(starts[feature], cuts[feature].bins());
     const auto usual = std::ranges::max_element(own);
     const double density = 1 - static_cast<double>(*usual) / sampled;
-    const double cost = kEntryCost * density + (is_plain(cuts[feature]) ? 0 : kBinCost * cuts[feature].bins() / rows);
+    const double cost =
+        kEntryCost * density + (is_plain(cuts[feature]) ? 0 : kBinCost * cuts[feature].bins() / rows);
     if (cost > 0.75) continue;
     with_dense[feature] = Usual{static_cast<std::uint32_t>(usual - own.begin()), density};
     saving += 1 - cost;
@@ -60,9 +63,10 @@ void choose_dense_columns(const CodedColumns& columns, const Cuts& cuts, const P
 
 /// Calls visit(row, code) for the member's unusual rows from `begin` to `end`.
 template <class Visit>
-void for_each_entry(const CodedColumns& columns, const SparseBlock::Member& member, std::size_t begin, std::size_t end,
-                    std::uint32_t* scratch, const Visit& visit) {
-  if (const SparseColumn* sparse = columns.sparse(member.feature.feature)) return sparse->for_each_between(begin, end, visit);
+void for_each_entry(const CodedColumns& columns, const SparseBlock::Member& member, std::size_t begin,
+                    std::size_t end, std::uint32_t* scratch, const Visit& visit) {
+  if (const SparseColumn* sparse = columns.sparse(member.feature.feature))
+    return sparse->for_each_between(begin, end, visit);
   const auto* codes = columns.column<std::uint8_t>(member.feature.feature);
   std::size_t count = 0;
   for (std::size_t row = begin, usual = member.usual; row < end; ++row) {
@@ -93,18 +97,21 @@ void fill(SparseBlock& block, const CodedColumns& columns, int threads) {
   for_all_entries([ends](const SparseBlock::Member&, std::size_t row, std::uint32_t) { ++ends[row + 1]; });
   std::partial_sum(ends, ends + columns.rows() + 1, ends);
   block.entries = Buffer<std::uint32_t>(ends[columns.rows()]);
-  for_all_entries([ends, entries = block.entries.data()](const SparseBlock::Member& member, std::size_t row, std::uint32_t code) {
+  for_all_entries([ends, entries = block.entries.data()](const SparseBlock::Member& member, std::size_t row,
+                                                         std::uint32_t code) {
     entries[ends[row]++] = member.slot_of_split(code < member.usual ? code : code - 1);
   });
 }
 
 }  // namespace
 
-std::vector<SparseBlock> make_sparse_blocks(const CodedColumns& columns, const Cuts& cuts, int threads, const Processes& holders) {
+std::vector<SparseBlock> make_sparse_blocks(const CodedColumns& columns, const Cuts& cuts, int threads,
+                                            const Processes& holders) {
   std::vector<std::optional<Usual>> chosen(cuts.size());
   for (std::size_t feature = 0; feature < cuts.size(); ++feature) {
     const SparseColumn* column = columns.sparse(feature);
-    if (column != nullptr && cuts[feature].bins() > 1) chosen[feature] = Usual{column->usual, column->density};
+    if (column != nullptr && cuts[feature].bins() > 1)
+      chosen[feature] = Usual{column->usual, column->density};
   }
   choose_dense_columns(columns, cuts, holders, chosen);
 
@@ -122,11 +129,13 @@ std::vector<SparseBlock> make_sparse_blocks(const CodedColumns& columns, const C
       block.members.back().feature.first_slot = block.slots;
       block.slots += cut.bins() - 1;
       entries_per_row = (is_open ? entries_per_row : 0) + usual->density;
-      is_open = (block.slots < kWantedSlots || entries_per_row < kLeastEntriesPerRow) && block.slots < kMostSlots;
+      is_open =
+          (block.slots < kWantedSlots || entries_per_row < kLeastEntriesPerRow) && block.slots < kMostSlots;
     }
   }
   const bool by_block = std::ssize(blocks) >= 2 * threads;
-  parallel_for(blocks.size(), by_block ? threads : 1, [&](std::size_t at, int) { fill(blocks[at], columns, by_block ? 1 : threads); });
+  parallel_for(blocks.size(), by_block ? threads : 1,
+               [&](std::size_t at, int) { fill(blocks[at], columns, by_block ? 1 : threads); });
   return blocks;
 }
 

@@ -33,8 +33,9 @@ struct SparseBlock {
   Buffer<std::uint32_t> entries;
 };
 
-/// Takes the sparse columns, and those dense ones in which so many rows have one code that they are quicker this
-/// way. All `holders` choose alike.
-std::vector<SparseBlock> make_sparse_blocks(const CodedColumns& columns, const Cuts& cuts, int threads, const Processes& holders);
+/// Takes the sparse columns, and those dense ones in which so many rows have one code that they are quicker
+/// this way. All `holders` choose alike.
+std::vector<SparseBlock> make_sparse_blocks(const CodedColumns& columns, const Cuts& cuts, int threads,
+                                            const Processes& holders);
 
 }  // namespace tussock::cpu

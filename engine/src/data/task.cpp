@@ -29,11 +29,13 @@ bool is_integer(float value) { return value == std::trunc(value); }
 
 }  // namespace
 
-std::vector<std::string> encode_classes(std::span<float> labels, Objective objective, Collective* collective) {
+std::vector<std::string> encode_classes(std::span<float> labels, Objective objective,
+                                        Collective* collective) {
   if (is_for_amounts(objective)) return {};
   const bool automatic = objective == Objective::automatic;
   const std::size_t limit = automatic ? kMostAmbiguousClasses : kMostClasses;
-  const std::vector<float> values = distinct_values(Processes(collective).gather(distinct_values(labels, limit)), limit);
+  const std::vector<float> values =
+      distinct_values(Processes(collective).gather(distinct_values(labels, limit)), limit);
   if (automatic) {
     if (values.size() > kMostAmbiguousClasses || !std::ranges::all_of(values, is_integer)) return {};
     if (values.size() > kMostObviousClasses) {

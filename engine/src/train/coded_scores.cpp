@@ -23,7 +23,8 @@ bool codes_suffice(MatrixView features, const Cuts& cuts, int threads) {
   return true;
 }
 
-bool add_by_codes(const Tree& tree, const CodedColumns& columns, const Cuts& cuts, float* scores, int threads) {
+bool add_by_codes(const Tree& tree, const CodedColumns& columns, const Cuts& cuts, float* scores,
+                  int threads) {
   constexpr std::size_t kBlockRows = 8192;
   constexpr std::size_t kCopyStride = kBlockRows + 64;
   if (columns.long_codes() || !LeafRouter::can_route(tree.nodes.size())) return false;
@@ -32,7 +33,8 @@ bool add_by_codes(const Tree& tree, const CodedColumns& columns, const Cuts& cut
   const LeafRouter router(std::span(tree.nodes), [&](const Node& split) {
     const FeatureCuts& cut = cuts[split.index()];
     const std::uint32_t missing_right = cut.has_missing && !split.missing_left() ? 1 : 0;
-    LeafRouter::Test test{split.index(), {missing_right, split.is_categorical() ? 0 : cut.code_of(split.value) - 1}};
+    LeafRouter::Test test{split.index(),
+                          {missing_right, split.is_categorical() ? 0 : cut.code_of(split.value) - 1}};
     if (!columns.all_dense()) {
       test.column = copied.size();
       copied.push_back(split.index());
@@ -47,7 +49,8 @@ bool add_by_codes(const Tree& tree, const CodedColumns& columns, const Cuts& cut
   std::vector<Buffer<std::uint8_t>> copies(threads);
   parallel_blocks(columns.rows(), kBlockRows, threads, [&](std::size_t begin, std::size_t end, int worker) {
     if (columns.all_dense())
-      return router.add_to_scores(columns.column<std::uint8_t>(0) + begin, columns.stride(), end - begin, scores + begin);
+      return router.add_to_scores(columns.column<std::uint8_t>(0) + begin, columns.stride(), end - begin,
+                                  scores + begin);
     copies[worker].ensure(copied.size() * kCopyStride);
     for (std::size_t at = 0; at < copied.size(); ++at)
       columns.copy_codes(copied[at], begin, end, &copies[worker][at * kCopyStride]);

@@ -11,6 +11,7 @@ namespace tussock {
 bool codes_suffice(MatrixView features, const Cuts& cuts, int threads);
 
 /// Returns false, having done nothing, if the tree is too large or the codes are long.
-bool add_by_codes(const Tree& tree, const CodedColumns& columns, const Cuts& cuts, float* scores, int threads);
+bool add_by_codes(const Tree& tree, const CodedColumns& columns, const Cuts& cuts, float* scores,
+                  int threads);
 
 }  // namespace tussock

@@ -66,12 +66,14 @@ std::size_t Halving::trials() const {
 }
 
 const Trial& Halving::any_trial() const {
-  return std::ranges::find_if(results_.at(leaders_.front().candidate), &std::optional<Trial>::has_value)->value();
+  return std::ranges::find_if(results_.at(leaders_.front().candidate), &std::optional<Trial>::has_value)
+      ->value();
 }
 
 void Halving::report_progress() const {
   constexpr int kSteps = 1000;
-  const double of_trials = options_.trials > 0 ? static_cast<double>(results_.size()) / (options_.trials + 1) : 0;
+  const double of_trials =
+      options_.trials > 0 ? static_cast<double>(results_.size()) / (options_.trials + 1) : 0;
   const double done = std::max(seconds_since(options_.start) / options_.seconds, of_trials);
   if (options_.on_progress) options_.on_progress({static_cast<int>(std::min(done, 1.0) * kSteps), kSteps});
 }
@@ -83,30 +85,36 @@ void Halving::run_missing(std::span<const Candidate> candidates, std::span<const
       if (!results_.at(candidate)[fold]) jobs.emplace_back(&candidate, fold);
     }
   }
-  parallel_for(jobs.size(), side_by_side_ ? resolve_threads(base_.params.threads) : 1, [&](std::size_t job, int) {
-    if (is_over()) return;
-    const auto [candidate, fold] = jobs[job];
-    const TrialLimits limits{has_open_rounds(*candidate), kMostShareOfOneFit * options_.seconds, [this] { return is_over(); }};
-    try {
-      results_.at(*candidate)[fold] = run_trial(*folds_[fold], plan(space_.settings(*candidate)), options_.goal, limits);
-    } catch (const Error& error) {
-      // What the user asked for must train. A guess may fail, as SMOTE does on a class of one row.
-      if (candidate->steps.empty() || error.kind() == Error::Kind::device) throw;
-    }
-    const std::lock_guard lock(mutex_);
-    ++fits_;
-    report_progress();
-  });
+  parallel_for(jobs.size(), side_by_side_ ? resolve_threads(base_.params.threads) : 1,
+               [&](std::size_t job, int) {
+                 if (is_over()) return;
+                 const auto [candidate, fold] = jobs[job];
+                 const TrialLimits limits{has_open_rounds(*candidate), kMostShareOfOneFit * options_.seconds,
+                                          [this] { return is_over(); }};
+                 try {
+                   results_.at(*candidate)[fold] =
+                       run_trial(*folds_[fold], plan(space_.settings(*candidate)), options_.goal, limits);
+                 } catch (const Error& error) {
+                   // What the user asked for must train. A guess may fail, as SMOTE does on a class of one
+                   // row.
+                   if (candidate->steps.empty() || error.kind() == Error::Kind::device) throw;
+                 }
+                 const std::lock_guard lock(mutex_);
+                 ++fits_;
+                 report_progress();
+               });
 }
 
-std::vector<Standing> Halving::rank(std::span<const Candidate> candidates, std::span<const std::size_t> folds) const {
+std::vector<Standing> Halving::rank(std::span<const Candidate> candidates,
+                                    std::span<const std::size_t> folds) const {
   std::vector<Standing> standings;
   for (const Candidate& candidate : candidates) {
     std::vector<const Trial*> trials;
     for (const std::size_t fold : folds) {
       if (const std::optional<Trial>& trial = results_.at(candidate)[fold]) trials.push_back(&*trial);
     }
-    if (trials.size() == folds.size()) standings.push_back(stand(candidate, trials, has_open_rounds(candidate)));
+    if (trials.size() == folds.size())
+      standings.push_back(stand(candidate, trials, has_open_rounds(candidate)));
   }
   std::ranges::stable_sort(standings, {}, &Standing::loss);
   return standings;
@@ -118,7 +126,8 @@ void Halving::run_bracket(std::vector<Candidate> entrants) {
   std::vector<std::size_t> order(all);
   for (std::size_t at = 0; at < all; ++at) order[at] = (brackets_ + at) % all;
   const bool is_first = brackets_++ == 0;
-  for (const std::size_t count : {std::max<std::size_t>(all / 7, 1), std::max<std::size_t>(all / kThinning, 2), all}) {
+  for (const std::size_t count :
+       {std::max<std::size_t>(all / 7, 1), std::max<std::size_t>(all / kThinning, 2), all}) {
     const std::span<const std::size_t> folds = std::span(order).first(count);
     run_missing(entrants, folds);
     std::vector<Standing> standings = rank(entrants, folds);
@@ -135,7 +144,8 @@ void Halving::run_bracket(std::vector<Candidate> entrants) {
     reserved_seconds_ = std::max(at_its_rate, std::min(3 * at_its_rate, 0.3 * options_.seconds));
     if (count == all) return;
     entrants.resize(ceil_divide(standings.size(), kThinning));
-    std::ranges::transform(std::span(standings).first(entrants.size()), entrants.begin(), &Standing::candidate);
+    std::ranges::transform(std::span(standings).first(entrants.size()), entrants.begin(),
+                           &Standing::candidate);
   }
 }
 
@@ -143,17 +153,21 @@ std::vector<Candidate> Halving::draw_bracket() {
   constexpr std::size_t kMostDraws = 50 * kBracketSize;
   std::vector<Candidate> bracket;
   const auto enter = [&](const Candidate& candidate) {
-    const bool has_room = bracket.size() < kBracketSize && (options_.trials == 0 || std::ssize(results_) < options_.trials);
+    const bool has_room =
+        bracket.size() < kBracketSize && (options_.trials == 0 || std::ssize(results_) < options_.trials);
     if (has_room && results_.try_emplace(candidate, folds_.size()).second) bracket.push_back(candidate);
   };
   const std::vector<Candidate> starts = space_.starts();
   std::ranges::for_each(starts, enter);
-  for (std::size_t draw = 0; !leaders_.empty() && draw < kMostDraws && bracket.size() < kBracketSize; ++draw) {
+  for (std::size_t draw = 0; !leaders_.empty() && draw < kMostDraws && bracket.size() < kBracketSize;
+       ++draw) {
     const std::uint64_t key = derive_key(derive_key(base_.params.seed, kSearchDraws), draws_++);
     // The square favours the first leaders. The defaults stand on no ladder, so a start takes their place.
     const float place = random_fraction(key, 0);
-    const Candidate& leader = leaders_[static_cast<std::size_t>(place * place * static_cast<float>(leaders_.size()))].candidate;
-    enter(space_.neighbour(leader.steps.empty() ? starts[random_below(key, 1, starts.size())] : leader, derive_key(key, 0)));
+    const Candidate& leader =
+        leaders_[static_cast<std::size_t>(place * place * static_cast<float>(leaders_.size()))].candidate;
+    enter(space_.neighbour(leader.steps.empty() ? starts[random_below(key, 1, starts.size())] : leader,
+                           derive_key(key, 0)));
   }
   return bracket;
 }

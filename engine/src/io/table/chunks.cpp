@@ -34,12 +34,13 @@ Count count_rows(const Layout& layout, const char* begin, const char* limit) {
   return {offset(begin), offset(scanner.position()), rows, scanner.line()};
 }
 
-/// Every cell takes a byte, so with more cells than that some row is short. This finds it before memory is taken
-/// for cells that do not exist.
+/// Every cell takes a byte, so with more cells than that some row is short. This finds it before memory is
+/// taken for cells that do not exist.
 void check_cells_fit(const Chunk& chunk) {
   const auto& [source, layout] = *chunk.shard;
   if (chunk.rows * layout.columns.size() <= chunk.text.size() + 1) return;
-  for (Scanner scanner(chunk.text, layout.dialect, chunk.first_line); scanner.find_row(layout.columns.size()); scanner.skip_row())
+  for (Scanner scanner(chunk.text, layout.dialect, chunk.first_line); scanner.find_row(layout.columns.size());
+       scanner.skip_row())
     check_row(source, layout, scanner);
 }
 
@@ -74,7 +75,8 @@ std::vector<Chunk> find_chunks(const Shards& shards, int threads, const Processe
     const Block& block = blocks[index];
     if (!block.is_own) return;
     const auto& [source, layout] = shards[block.shard];
-    counts[index] = count_rows(layout, first_line_start(layout.body, block.text, layout.dialect.newline), block.text.end());
+    counts[index] = count_rows(layout, first_line_start(layout.body, block.text, layout.dialect.newline),
+                               block.text.end());
     source.release(block.text);
   });
   processes.sum_each(std::span(counts));

@@ -50,20 +50,23 @@ char find_decimal_mark(const Shards& shards, std::span<const ColumnUse> uses) {
   std::size_t commas = 0;
   std::string doubt;
   const auto undecided = [&](std::size_t row) {
-    return row < kSampleRows || (points + commas == 0 && (row > kSampleRows || std::ranges::any_of(shards, may_be_doubtful)));
+    return row < kSampleRows ||
+           (points + commas == 0 && (row > kSampleRows || std::ranges::any_of(shards, may_be_doubtful)));
   };
-  visit_cells(shards, undecided, [&](std::size_t column, std::string_view cell, const Source& source, std::size_t line) {
-    if (!may_be_numeric(uses[column]) || cell.find_first_of(".,") == std::string_view::npos) return;
-    const std::optional<double> by_point = parse_number(cell, '.');
-    const std::optional<double> by_comma = parse_number(cell, ',');
-    if (by_point.has_value() != by_comma.has_value()) ++(by_point ? points : commas);
-    if (!by_point || !by_comma || !doubt.empty() || kind_of(cell) == CellKind::missing) return;
-    if (layout.dialect.separator == ';' || cell.find(',') != std::string_view::npos) {
-      doubt = fmt::format(
-          "{}:{}: column {}: {} is ambiguous; pass --decimal . if it means {}, or --decimal , if {}",
-          source.name(), line, in_quotes(layout.columns[column]), in_quotes(cell), *by_point, *by_comma);
-    }
-  });
+  visit_cells(
+      shards, undecided,
+      [&](std::size_t column, std::string_view cell, const Source& source, std::size_t line) {
+        if (!may_be_numeric(uses[column]) || cell.find_first_of(".,") == std::string_view::npos) return;
+        const std::optional<double> by_point = parse_number(cell, '.');
+        const std::optional<double> by_comma = parse_number(cell, ',');
+        if (by_point.has_value() != by_comma.has_value()) ++(by_point ? points : commas);
+        if (!by_point || !by_comma || !doubt.empty() || kind_of(cell) == CellKind::missing) return;
+        if (layout.dialect.separator == ';' || cell.find(',') != std::string_view::npos) {
+          doubt = fmt::format(
+              "{}:{}: column {}: {} is ambiguous; pass --decimal . if it means {}, or --decimal , if {}",
+              source.name(), line, in_quotes(layout.columns[column]), in_quotes(cell), *by_point, *by_comma);
+        }
+      });
   if (points + commas == 0 && !doubt.empty()) fail_data("{}", doubt);
   return commas > points ? ',' : '.';
 }

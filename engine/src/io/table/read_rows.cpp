@@ -37,7 +37,8 @@ void keep_first(std::optional<Sighting>& first, const std::optional<Sighting>& o
 
 class RowReader {
  public:
-  RowReader(const Shard& first, std::span<const Chunk> chunks, std::span<const ColumnUse> uses, char decimal, int threads, const Processes& processes)
+  RowReader(const Shard& first, std::span<const Chunk> chunks, std::span<const ColumnUse> uses, char decimal,
+            int threads, const Processes& processes)
       : first_(first),
         processes_(processes),
         chunks_(chunks),
@@ -160,7 +161,8 @@ class RowReader {
       tally.findings.first_stray = {row, std::string(cell.text)};
   }
 
-  std::uint32_t code_in(Cell cell, const Source& source, std::size_t line, std::size_t column, Tally& tally) const {
+  std::uint32_t code_in(Cell cell, const Source& source, std::size_t line, std::size_t column,
+                        Tally& tally) const {
     if (is_missing_text(cell.text)) return TextColumn::kMissing;
     std::string scratch;
     const std::string_view name = cell.unescaped(scratch);
@@ -234,7 +236,8 @@ class RowReader {
       keep_first(total.first_rounded, tally.findings.first_rounded);
       all_integers = all_integers && tally.all_integers;
     }
-    if (target.exact != nullptr && processes_.any(!all_integers)) target.exact->integers = std::vector<std::int64_t>();
+    if (target.exact != nullptr && processes_.any(!all_integers))
+      target.exact->integers = std::vector<std::int64_t>();
     total.numbers = processes_.sum(total.numbers);
     total.texts = processes_.sum(total.texts);
     if (target.use == ColumnUse::category || target.use == ColumnUse::text) unify_codes(column);
@@ -255,7 +258,8 @@ class RowReader {
 
 }  // namespace
 
-ParsedRows read_rows(const Shard& first, std::span<const Chunk> chunks, std::span<const ColumnUse> uses, char decimal, int threads, const Processes& processes) {
+ParsedRows read_rows(const Shard& first, std::span<const Chunk> chunks, std::span<const ColumnUse> uses,
+                     char decimal, int threads, const Processes& processes) {
   return RowReader(first, chunks, uses, decimal, threads, processes).read();
 }
 

@@ -34,6 +34,7 @@ struct ParsedRows {
 };
 
 /// None of `uses` is open. Categories and counts are those of all processes.
-ParsedRows read_rows(const Shard& first, std::span<const Chunk> chunks, std::span<const ColumnUse> uses, char decimal, int threads, const Processes& processes);
+ParsedRows read_rows(const Shard& first, std::span<const Chunk> chunks, std::span<const ColumnUse> uses,
+                     char decimal, int threads, const Processes& processes);
 
 }  // namespace tussock::table

@@ -31,7 +31,8 @@ table::Layout layout_after(const table::Shard& first, const table::Source& sourc
   table::Layout layout = find_layout(source, options);
   const std::vector<std::string> own = lower_names(layout);
   if (own == names) return layout;
-  if (first.layout.has_header && own.size() == names.size() && std::ranges::find_first_of(own, names) == own.end()) {
+  if (first.layout.has_header && own.size() == names.size() &&
+      std::ranges::find_first_of(own, names) == own.end()) {
     options.header.reset();
     layout = find_layout(source, options);
     if (!layout.has_header) {
@@ -40,8 +41,10 @@ table::Layout layout_after(const table::Shard& first, const table::Source& sourc
       return layout;
     }
   }
-  fail_data("{}: its columns are not those of {}; the files in a folder of shards need the same ones, in the same order",
-            source.name(), first.source.name());
+  fail_data(
+      "{}: its columns are not those of {}; the files in a folder of shards need the same ones, in the same "
+      "order",
+      source.name(), first.source.name());
 }
 
 }  // namespace
@@ -63,7 +66,8 @@ std::vector<fs::path> shard_files(const fs::path& path) {
   for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
     if (!is_ignored(entry)) files.push_back(entry);
   }
-  if (files.size() > table::kMostShards) fail_data("{}: there are more shards than the limit of {}", path.string(), table::kMostShards);
+  if (files.size() > table::kMostShards)
+    fail_data("{}: there are more shards than the limit of {}", path.string(), table::kMostShards);
   std::ranges::sort(files);
   return files;
 }
@@ -79,7 +83,8 @@ Shards open_shards(const fs::path& path, const TableOptions& options) {
       shards.pop_back();
       continue;
     }
-    shard.layout = shards.size() == 1 ? find_layout(shard.source, options) : layout_after(shards.front(), shard.source, options);
+    shard.layout = shards.size() == 1 ? find_layout(shard.source, options)
+                                      : layout_after(shards.front(), shard.source, options);
     shard.source.release(shard.source.text());
   }
   if (shards.empty()) fail_data("{}: there are no rows", path.string());
@@ -97,7 +102,8 @@ std::vector<Block> cut_blocks(std::span<const std::string_view> bodies, const Pr
   std::vector<Block> blocks;
   for (std::size_t shard = 0, above = 0; shard < bodies.size(); above += bodies[shard++].size()) {
     for (std::size_t at = 0; at < bodies[shard].size(); at += size)
-      blocks.push_back({shard, bodies[shard].substr(at, size), above + at >= first_own && above + at < end_own});
+      blocks.push_back(
+          {shard, bodies[shard].substr(at, size), above + at >= first_own && above + at < end_own});
   }
   return blocks;
 }

@@ -1,5 +1,5 @@
-// A table is one file, or a folder of files whose rows follow each other in the order of their names. Its text
-// is cut into blocks, which are dealt to processes and then to their threads.
+// A table is one file, or a folder of files whose rows follow each other in the order of their names. Its
+// text is cut into blocks, which are dealt to processes and then to their threads.
 #pragma once
 
 #include <deque>
@@ -22,7 +22,8 @@ using Shards = std::deque<Shard>;
 
 Shards open_shards(const std::filesystem::path& path, const TableOptions& options);
 
-/// Calls visit(column, text, source, line) for the cells of the rows, from the top, while wants_more(rows_seen).
+/// Calls visit(column, text, source, line) for the cells of the rows, from the top, while
+/// wants_more(rows_seen).
 template <class Wanted, class Visit>
 void visit_cells(const Shards& shards, const Wanted& wants_more, const Visit& visit) {
   std::size_t row = 0;

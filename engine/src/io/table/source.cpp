@@ -28,7 +28,8 @@ std::string_view map_file(const std::filesystem::path& path, std::uintmax_t leas
 
 }  // namespace
 
-Source::Source(const std::filesystem::path& path, bool one_of_many) : name_(path.string()), mapped_(map_file(path, one_of_many ? 1 : kSmallestMapped)) {
+Source::Source(const std::filesystem::path& path, bool one_of_many)
+    : name_(path.string()), mapped_(map_file(path, one_of_many ? 1 : kSmallestMapped)) {
   if (mapped_.empty()) owned_ = read_file(path);
 }
 

@@ -128,18 +128,21 @@ class Columns {
 
 /// As encode_classes(), but integers that float32 would merge or misspell are told apart by their ranks.
 std::vector<std::string> encode_numeric_labels(std::span<const std::int64_t> integers,
-                                               std::vector<float>& labels, Objective objective, Collective* collective) {
+                                               std::vector<float>& labels, Objective objective,
+                                               Collective* collective) {
   // More than any classification may have, so that encode_classes() still sees when there are too many.
   constexpr std::size_t kEnoughRanks = 1 << 16;
   const auto is_large = [](std::int64_t integer) {
     return std::abs(static_cast<double>(integer)) > kExactInFloat;
   };
   const Processes processes(collective);
-  if (!processes.any(std::ranges::any_of(integers, is_large))) return encode_classes(labels, objective, collective);
+  if (!processes.any(std::ranges::any_of(integers, is_large)))
+    return encode_classes(labels, objective, collective);
   std::set<std::int64_t> seen;
   for (std::size_t row = 0; row < integers.size() && seen.size() < kEnoughRanks; ++row)
     seen.insert(integers[row]);
-  for (const std::int64_t integer : processes.gather(std::vector(seen.begin(), seen.end()))) seen.insert(integer);
+  for (const std::int64_t integer : processes.gather(std::vector(seen.begin(), seen.end())))
+    seen.insert(integer);
   const std::vector<std::int64_t> distinct(seen.begin(), seen.end());
   std::vector<float> ranks(integers.size());
   std::ranges::transform(integers, ranks.begin(), [&](std::int64_t integer) {
@@ -268,8 +271,8 @@ TableData read_training_data(const TableFile& file, const ColumnRoles& roles, Ob
     data.schema.classes = std::move(text.names);
   } else {
     data.labels = columns.amounts(label, "label");
-    data.schema.classes =
-        encode_numeric_labels(columns.table.exact.at(label).integers, data.labels, objective, file.collective());
+    data.schema.classes = encode_numeric_labels(columns.table.exact.at(label).integers, data.labels,
+                                                objective, file.collective());
   }
   refuse_infinities(columns.table);
   std::move(columns).complete(data);
