@@ -4,6 +4,7 @@ add_library(tussock_engine STATIC
   src/cpu/category_levels.cpp
   src/cpu/category_scan.cpp
   src/cpu/cpu_backend.cpp
+  src/cpu/few_rows.cpp
   src/cpu/forest.cpp
   src/cpu/gradients.cpp
   src/cpu/grower.cpp

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow
 import pyarrow.csv
+from scipy import sparse
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from bench.datasets import Rows
@@ -37,7 +38,12 @@ def write_files(job: Job, data: Data, folder: Path) -> Files:
 def read_rows(job: Job, path: Path) -> Rows:
     if job.kind == "sparse":
         features, labels = load_svmlight_file(path, n_features=job.columns, dtype=np.float32, zero_based=True)
-        return Rows(features, labels, job.classes)
+        # Making it anew narrows the indices, as CatBoost needs.
+        return Rows(
+            sparse.csr_matrix((features.data, features.indices, features.indptr), features.shape),
+            labels,
+            job.classes,
+        )
     pyarrow.set_cpu_count(job.threads)
     types = dict.fromkeys([*(f"f{at}" for at in range(job.columns)), "label"], pyarrow.float32())
     table = pyarrow.csv.read_csv(path, convert_options=pyarrow.csv.ConvertOptions(column_types=types))

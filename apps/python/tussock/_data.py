@@ -66,13 +66,18 @@ def _factorize(column: nw.Series[Any]) -> tuple[NDArray[Any], list[Any]]:
     return positions.cast(nw.Int64).fill_null(-1).to_numpy(), values
 
 
+def _names_of(values: list[Any]) -> list[str]:
+    return list(map(str if set(map(type, values)) <= {str, int} else name_of, values))
+
+
 def _codes(column: nw.Series[Any], categories: list[str]) -> NDArray[Any]:
-    known = {name: float(position) for position, name in enumerate(categories)}
+    known = dict(zip(categories, range(len(categories)), strict=True))
     rows, values = _factorize(column)
-    if unseen := [value for value in values if name_of(value) not in known]:
+    names = _names_of(values)
+    if unseen := [name for name in names if name not in known]:
         message = f'column "{column.name}": "{unseen[0]}" was not seen in training, so it counts as missing'
         warnings.warn(message, stacklevel=2)
-    codes: NDArray[Any] = np.array([*(known.get(name_of(value), np.nan) for value in values), np.nan])[rows]
+    codes: NDArray[Any] = np.array([*(known.get(name, np.nan) for name in names), np.nan], float)[rows]
     return codes
 
 
@@ -90,17 +95,21 @@ def _frame_matrix(frame: nw.DataFrame[Any], features: Features) -> NDArray[Any]:
         return _numbers(frame.to_native())
     matrix = np.empty(frame.shape, order="F")
     for at, (name, (_, categories)) in enumerate(zip(schema, features, strict=True)):
-        column = frame.get_column(name)
-        matrix[:, at] = _codes(column, categories) if categories else column.cast(nw.Float64).to_numpy()
+        if categories:
+            matrix[:, at] = _codes(frame.get_column(name), categories)
+    numbers = [at for at, (_, categories) in enumerate(features) if not categories]
+    if numbers:
+        matrix[:, numbers] = _numbers(frame[:, numbers].to_native())
     return matrix
 
 
 def _describe(frame: nw.DataFrame[Any]) -> Features:
     def categories(name: str) -> list[str]:
-        values = frame.get_column(name).drop_nulls().unique().to_list()
+        _, values = _factorize(frame.get_column(name))
         if not values:
             raise ValueError(f'column "{name}" is of text or categories, but has none; leave it out')
-        return [name_of(value) for value in sorted(values, key=lambda value: (isinstance(value, str), value))]
+        texts = sorted(value for value in values if isinstance(value, str))
+        return _names_of(sorted(set(values).difference(texts))) + texts
 
     named = _has_names(frame)
     return [

@@ -99,7 +99,7 @@ class TableFile {
   /// A folder of shards works too. So does a pipe, which is read to its end.
   explicit TableFile(const std::filesystem::path& path, const TableOptions& options = {});
   /// `name` stands for the file in messages.
-  static TableFile from_text(std::string name, std::string text, const TableOptions& options = {});
+  static TableFile from_text(const std::string& name, std::string text, const TableOptions& options = {});
 
   const std::string& name() const;
   Collective* collective() const;

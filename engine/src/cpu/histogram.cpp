@@ -3,6 +3,7 @@
 #include "cpu/histogram.h"
 
 #include <array>
+#include <bit>
 #include <utility>
 
 #include "cpu/sparse_blocks.h"
@@ -10,8 +11,9 @@
 namespace tussock::cpu {
 namespace {
 
-constexpr std::size_t kLookAhead = 24;   // Rows; about the time that main memory takes to answer.
-constexpr std::size_t kTileRows = 4096;  // Their codes stay in the second-level cache between passes.
+static_assert(std::endian::native == std::endian::little);
+
+constexpr std::size_t kTileRows = 2048;  // Their codes stay in the second-level cache between passes.
 constexpr std::size_t kAdjacentPass = 16;
 constexpr std::size_t kScatteredPass = 8;  // Each feature's address takes a register.
 
@@ -51,10 +53,14 @@ void add_rows(const Pass& pass) {
     __builtin_prefetch(row_bins + row[kLookAhead]);
     const std::size_t offset = *row * row_bytes;
     const Value value = row_bins[*row];
+    std::uint32_t four = 0;
 #pragma GCC unroll 32
     for (std::size_t at = 0; at < Width; ++at) {
-      const std::byte* code = Adjacent ? columns[0] + offset + at : columns[at] + offset;
-      (raw + at * raw_stride)[*reinterpret_cast<const Code*>(code)] += value;
+      // Loads are what the loop is short of, so one fetches four adjacent codes.
+      if (Adjacent && at % 4 == 0) std::memcpy(&four, columns[0] + offset + at, sizeof(four));
+      const std::size_t code =
+          Adjacent ? four >> 8 * (at % 4) & 0xff : *reinterpret_cast<const Code*>(columns[at] + offset);
+      (raw + at * raw_stride)[code] += value;
     }
   }
 }

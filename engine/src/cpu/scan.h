@@ -20,7 +20,7 @@ struct ScanNode {
 };
 
 struct ScanTask {
-  const FeatureGroup& group;
+  FeatureGroup group;
   BinKind kind;
   const GrowthSettings& settings;
   std::span<const FeatureRule> feature_rules;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <utility>
 
+#include "cpu/few_rows.h"
 #include "cpu/histogram.h"
 #include "parallel/parallel.h"
 
@@ -168,7 +169,7 @@ void SplitFinder::exchange(int threads) {
 void SplitFinder::scan(const Task& task, Worker& worker) {
   const Job& job = jobs_[task.job];
   const GrowingTree& tree = *job.built->tree;
-  boosting_.processes.are_several() ? swap_with_exchange(task, worker) : collect(task, worker);
+  worker.raw.ensure(raw_words(*task.group, tree.kind));
   worker.scratch.ensure(scan_scratch_words(*task.group, tree.kind));
   BestSplit* best = &worker.best[2 * task.job];
   ScanTask scan{
@@ -182,7 +183,12 @@ void SplitFinder::scan(const Task& task, Worker& worker) {
       .built = scan_node(*job.built, worker, 2 * task.job),
       .derived = job.derived != nullptr ? scan_node(*job.derived, worker, 2 * task.job + 1) : ScanNode(),
       .scratch = worker.scratch.data()};
-  scan_group(scan);
+  if (!boosting_.processes.are_several() && has_few_rows(scan, *job.built)) {
+    scan_few_rows(scan, *job.built);
+  } else {
+    boosting_.processes.are_several() ? swap_with_exchange(task, worker) : collect(task, worker);
+    scan_group(scan);
+  }
   best[0] = scan.built.best;
   best[1] = scan.derived.best;
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/place_of.h"
 #include "fail.h"
 #include "parallel/processes.h"
 #include "tussock/schema.h"
@@ -17,9 +18,8 @@ constexpr std::size_t kMostClasses = 10'000;
 std::vector<float> distinct_values(std::span<const float> labels, std::size_t limit) {
   std::vector<float> distinct;
   for (const float label : labels) {
-    const auto place = std::ranges::lower_bound(distinct, label);
-    if (place != distinct.end() && *place == label) continue;
-    distinct.insert(place, label + 0.0F);  // Adding zero turns -0 into 0.
+    if (!distinct.empty() && distinct[place_of<float>(label, distinct)] == label) continue;
+    distinct.insert(std::ranges::lower_bound(distinct, label), label + 0.0F);  // Adding zero turns -0 into 0.
     if (distinct.size() > limit) break;
   }
   return distinct;
@@ -49,7 +49,7 @@ std::vector<std::string> encode_classes(std::span<float> labels, Objective objec
               kMostClasses);
   }
   for (float& label : labels) {
-    label = static_cast<float>(std::ranges::lower_bound(values, label) - values.begin());
+    label = static_cast<float>(place_of<float>(label, values));
   }
   std::vector<std::string> names;
   names.reserve(values.size());

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/elementary.h"
+#include "data/place_of.h"
 
 namespace tussock {
 namespace {
@@ -49,14 +50,6 @@ std::vector<std::int64_t> distinct_thresholds(std::span<const Tree> trees) {
   return keys;
 }
 
-/// As std::lower_bound for a key that is present, without its unpredictable branches.
-std::size_t place_of(std::int64_t key, std::span<const std::int64_t> keys) {
-  std::size_t first = 0;
-  for (std::size_t count = keys.size(); count > 1; count -= count / 2)
-    first += keys[first + count / 2] <= key ? count / 2 : 0;
-  return first;
-}
-
 /// Going down a column of long rows defeats the processor's own prefetching. So each of the features in a
 /// cache line fetches a later line for its share of the rows.
 void prefetch_ahead(MatrixView features, std::size_t feature) {
@@ -98,12 +91,13 @@ std::optional<RoutedTrees> RoutedTrees::make(std::span<const Tree> trees, std::s
     std::optional<LeafRouter>& router = routed.routers_.emplace_back();
     if (!is_small(tree)) continue;
     const auto test_of = [&](const Node& split) {
-      const Place place = places[place_of(key_of(split, split.is_categorical() ? 0 : split.value), keys)];
+      const Place place =
+          places[place_of<std::int64_t>(key_of(split, split.is_categorical() ? 0 : split.value), keys)];
       LeafRouter::Test test{place.column, {split.missing_left() ? 0U : 1U, place.code - 1U}};
       if (!split.is_categorical()) return test;
       std::vector<std::uint16_t>& codes = test.right_codes.emplace(split.missing_left() ? 0 : 1, 0);
       for (const std::uint32_t category : set_of(tree, split)) {
-        const std::size_t at = place_of(key_of(split, static_cast<float>(category)), keys);
+        const std::size_t at = place_of<std::int64_t>(key_of(split, static_cast<float>(category)), keys);
         sets_fit &= places[at].column == place.column && places[at + 1].column == place.column;
         codes.push_back(places[at].code);
       }

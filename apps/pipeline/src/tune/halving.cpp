@@ -19,7 +19,7 @@ constexpr std::uint64_t kSearchDraws = 0x74756e65;
 
 /// Boosting stops at other rounds in each fold. Choosing one number for all keeps luck out of the loss.
 Standing stand(const Candidate& candidate, std::span<const Trial* const> trials, bool open_rounds) {
-  Standing standing{candidate};
+  Standing standing{.candidate = candidate, .metric = trials.front()->metric, .sign = trials.front()->sign};
   const auto count = static_cast<double>(trials.size());
   std::size_t length = 0;
   for (const Trial* trial : trials) length = std::max(length, trial->losses.size());
@@ -63,11 +63,6 @@ std::size_t Halving::trials() const {
   return std::ranges::count_if(results_, [](const auto& entry) {
     return std::ranges::any_of(entry.second, &std::optional<Trial>::has_value);
   });
-}
-
-const Trial& Halving::any_trial() const {
-  return std::ranges::find_if(results_.at(leaders_.front().candidate), &std::optional<Trial>::has_value)
-      ->value();
 }
 
 void Halving::report_progress() const {

@@ -18,6 +18,8 @@ struct Standing {
   std::size_t rounds = 0;  ///< With the least mean loss, if their number was open; otherwise 0.
   double seconds = 0;      ///< For those rounds, or the whole model, on one fold.
   bool cut_short = false;
+  std::string metric = {};  ///< These two are as in Trial.
+  double sign = 1;
 };
 
 /// Of the seconds of a fold, what the two final models take: they have a quarter and a half more rows.
@@ -35,7 +37,6 @@ class Halving {
   bool side_by_side() const { return side_by_side_; }
   TrainingPlan plan(const ParameterList& settings) const;
 
-  const Trial& any_trial() const;
   std::size_t trials() const;
   std::size_t fits() const { return fits_; }
 

@@ -79,7 +79,7 @@ Tuning tune(const Examples& examples, const TrainingChoices& choices, const Tune
   std::vector<Finalist> finalists;
   finalists.reserve(leaders.size());
   for (const Standing& leader : leaders)
-    finalists.push_back({slowed_settings(space, leader, 1), search.any_trial().sign * leader.loss});
+    finalists.push_back({slowed_settings(space, leader, 1), leader.sign * leader.loss});
   ParameterList settings;
   if (!leaders.empty()) {
     const double needed = final_cost(search.side_by_side()) * leaders.front().seconds;
@@ -112,26 +112,26 @@ Tuning tune(const Examples& examples, const TrainingChoices& choices, const Tune
     evaluation.fold_options = outer;
     return evaluation;
   };
-  std::optional<Model> model;
+  std::vector<Model> final_model;
   Evaluation winner;
   Evaluation defaults;
   const std::function<void()> last_fits[] = {
       [&] {
-        model = fit(options.final_examples != nullptr ? *options.final_examples : examples, plan,
-                    {.notes = options.notes});
+        final_model.push_back(fit(options.final_examples != nullptr ? *options.final_examples : examples,
+                                  plan, {.notes = options.notes}));
       },
       [&] { winner = score_held_out(measured, 0, options.diagnose); },
       [&] { defaults = score_held_out(search.plan({}), 1, false); }};
   parallel_for(std::size(last_fits), search.side_by_side() ? resolve_threads(base.threads) : 1,
                [&](std::size_t job, int) { last_fits[job](); });
-  return {.model = std::move(model).value(),
+  return {.model = final_model.front(),
           .plan = plan,
           .settings = space.with_given(settings),
           .searched = std::move(parts.second),
           .held_out = std::move(parts.first),
           .winner = std::move(winner),
           .defaults = std::move(defaults),
-          .metric = leaders.empty() ? "" : search.any_trial().metric,
+          .metric = leaders.empty() ? "" : leaders.front().metric,
           .metric_values = metric_values,
           .finalists = std::move(finalists),
           .trials = search.trials(),

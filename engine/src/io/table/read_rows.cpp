@@ -109,7 +109,7 @@ class RowReader {
         values[target.slot] = static_cast<float>(value);
         if (!(std::abs(value) <= kExactInFloat)) tally_unusual(value, row, tally);
       } else if (target.use == ColumnUse::exact) {
-        store_exact(scanner.next_cell(), row, *target.exact, tally);
+        store_exact(scanner, row, *target.exact, tally);
       } else if (target.use == ColumnUse::skip) {
         scanner.next_cell();
       } else if (target.use == ColumnUse::date) {
@@ -143,8 +143,17 @@ class RowReader {
     }
   }
 
-  void store_exact(Cell cell, std::size_t row, ExactColumn& exact, Tally& tally) const {
-    const double value = exact.values[row] = number_in(cell, row, tally);
+  void store_exact(Scanner& scanner, std::size_t row, ExactColumn& exact, Tally& tally) const {
+    Scanner ahead = scanner;
+    Cell cell;
+    double value = 0;
+    // The text is needed only where a double may have lost digits.
+    if (table_.decimal == '.' && ahead.next_plain_number(value) && std::abs(value) < kExactInDouble) {
+      scanner = ahead;
+    } else {
+      value = number_in(cell = scanner.next_cell(), row, tally);
+    }
+    exact.values[row] = value;
     if (std::isnan(value)) ++tally.missing;
     const std::optional<std::int64_t> integer = exact_integer(cell.text, value);
     exact.integers[row] = integer.value_or(0);

@@ -93,7 +93,7 @@ struct TableFile::Content {
 TableFile::TableFile(const std::filesystem::path& path, const TableOptions& options)
     : content_(std::make_shared<Content>(path, options, open_shards(path, options))) {}
 
-TableFile TableFile::from_text(std::string name, std::string text, const TableOptions& options) {
+TableFile TableFile::from_text(const std::string& name, std::string text, const TableOptions& options) {
   Shards shards;
   Shard& only = shards.emplace_back(name, std::move(text));
   only.layout = find_layout(only.source, options);
