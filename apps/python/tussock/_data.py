@@ -1,6 +1,7 @@
 """Turns users' arrays, frames and labels into what the engine reads."""
 
 import warnings
+from itertools import compress
 from typing import Any
 
 import narwhals.stable.v1 as nw
@@ -59,6 +60,14 @@ def _numbers(X: Any) -> NDArray[Any]:
 def _factorize(column: nw.Series[Any]) -> tuple[NDArray[Any], list[Any]]:
     """Each row's position among the distinct values, or -1 for a null; and those values."""
     if column.implementation.is_pandas():
+        array = column.to_native().array
+        if hasattr(array, "codes"):  # A Categorical has done the work, but may list values that no row has.
+            is_used = (
+                np.bincount(array.codes.astype(np.intp) + 1, minlength=len(array.categories) + 1)[1:] > 0
+            )
+            return np.append(np.cumsum(is_used) - 1, -1)[array.codes], list(
+                compress(array.categories.tolist(), is_used)
+            )
         rows, values = column.to_native().factorize()
         return rows, values.tolist()
     values = column.drop_nulls().unique().to_list()

@@ -15,13 +15,24 @@ constexpr std::size_t kBlockCells =
     8192;  // Rows times outputs in one task; they stay in cache between steps.
 constexpr std::size_t kHistogramBudget = std::size_t{512} << 20;
 
+/// Threads that share a tree meet several times a level, which a small tree does not repay.
+int useful_threads(const BoostingJob& job) {
+  constexpr std::size_t kCellsInAScan = 4000;  // Of one feature, in all nodes.
+  constexpr std::size_t kCellsPerThread = 125'000;
+  const MatrixView features = job.data.features;
+  const std::size_t each_tree = (features.entry_count() + kCellsInAScan * features.columns) / kCellsPerThread;
+  return static_cast<int>(
+      std::min<std::size_t>(job.threads, job.outputs() * std::max<std::size_t>(each_tree, 1)));
+}
+
 class Session final : public BoostingSession {
  public:
   explicit Session(const BoostingJob& job)
       : job_(job),
+        threads_(useful_threads(job)),
         rows_(job.data.features.rows),
         stride_((ceil_divide(rows_, kGradientRun) | 1) * kGradientRun),
-        data_(job.bins.get<BinnedData>(job.data.features, job.cuts, job.threads, job.processes)),
+        data_(job.bins.get<BinnedData>(job.data.features, job.cuts, threads_, job.processes)),
         labels_(by_output(label_matrix(job.data), stride_)),
         weights_(by_output({job.data.weights.data(), job.data.weights.size(), 1}, stride_)),
         scores_(initial_scores(job.data, job.loss.base_scores, stride_)),
@@ -40,9 +51,9 @@ class Session final : public BoostingSession {
                 residual_scales_.data(),
                 gradients_.data(),
                 hessians_.data()},
-        team_(*data_, job, job.threads, kHistogramBudget) {
-    for (int worker = 0; worker < job.threads; ++worker) {
-      loners_.push_back(std::make_unique<Grower>(*data_, job, 1, kHistogramBudget / job.threads));
+        team_(*data_, job, threads_, kHistogramBudget) {
+    for (int worker = 0; worker < threads_; ++worker) {
+      loners_.push_back(std::make_unique<Grower>(*data_, job, 1, kHistogramBudget / threads_));
     }
   }
 
@@ -52,13 +63,13 @@ class Session final : public BoostingSession {
     // Threads take whole classes while there is one for each, and share the classes that are left.
     // Processes grow all classes together, so that one sum serves a level of them all.
     const std::size_t outputs = job_.outputs();
-    const std::size_t alone = job_.processes.are_several() ? 0 : outputs - outputs % job_.threads;
+    const std::size_t alone = job_.processes.are_several() ? 0 : outputs - outputs % threads_;
     Round round{std::vector<Tree>(outputs)};
-    parallel_for(alone, job_.threads, [&](std::size_t k, int worker) {
+    parallel_for(alone, threads_, [&](std::size_t k, int worker) {
       grow_trees(number, k, std::span(magnitudes).subspan(k, 1), *loners_[worker], 1, round);
     });
     if (alone < outputs)
-      grow_trees(number, alone, std::span(magnitudes).subspan(alone), team_, job_.threads, round);
+      grow_trees(number, alone, std::span(magnitudes).subspan(alone), team_, threads_, round);
     return round;
   }
 
@@ -69,7 +80,7 @@ class Session final : public BoostingSession {
   }
 
   float measure_residuals(std::size_t output) const {
-    const ExactSum sum = sum_over_rows(rows_, job_.threads, [arrays = arrays_, output](std::size_t row) {
+    const ExactSum sum = sum_over_rows(rows_, threads_, [arrays = arrays_, output](std::size_t row) {
       return root_residual(arrays, static_cast<int>(output), row);
     });
     return residual_scale(job_.processes.sum(sum).value(), job_.total_weight);
@@ -82,9 +93,9 @@ class Session final : public BoostingSession {
       job_.loss.supplied({scores_.data(), gradients_.data(), hessians_.data(), stride_});
     for (std::size_t k = 0; follows_residuals(job_.loss.loss) && k < outputs; ++k)
       residual_scales_[k] = measure_residuals(k);
-    std::vector<std::vector<Magnitudes>> by_worker(job_.threads, std::vector<Magnitudes>(outputs));
+    std::vector<std::vector<Magnitudes>> by_worker(threads_, std::vector<Magnitudes>(outputs));
     const std::size_t block = ceil_divide(kBlockCells, outputs * kGradientRun) * kGradientRun;
-    parallel_blocks(rows_, block, job_.threads, [&](std::size_t begin, std::size_t end, int worker) {
+    parallel_blocks(rows_, block, threads_, [&](std::size_t begin, std::size_t end, int worker) {
       compute_gradients(arrays_, begin, end);
       for (std::size_t k = 0; k < outputs; ++k) add_peaks(derivatives(k, begin, end), by_worker[worker][k]);
     });
@@ -129,6 +140,7 @@ class Session final : public BoostingSession {
   }
 
   const BoostingJob& job_;
+  int threads_;
   std::size_t rows_;
   std::size_t stride_;  ///< An odd number of runs, which keeps a row's outputs in different cache sets.
   std::shared_ptr<const BinnedData> data_;
