@@ -7,6 +7,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "cpu/score_splits-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace tussock::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -39,21 +41,6 @@ void sort_keys(std::span<std::int64_t> keys) {
     for (std::size_t at = first; at < smaller(first + hn::Lanes(words), count); ++at)
       keys[ranks[at - first] + ties[ranks[at - first]]++] = given[at];
   }
-}
-
-/// Whether sending `total` less one of `listed` left scores at least as well as the node's best so far.
-template <class BinType>
-bool could_win(std::span<const BinType> listed, BinType withheld, const ScanNode& node) {
-  const auto total = BinType::from(node.total);
-  const ScanRules rules = node.rules;
-  typename BinType::Integer highest = kNoScore;
-  for (const BinType& right : listed) {
-    BinType left;
-    for (int word = 0; word < BinType::kWords; ++word)
-      left.words[word] = total.words[word] - right.words[word] - withheld.words[word];
-    highest = larger(highest, split_score<false>(left, total, rules, 0));
-  }
-  return highest >= node.best.candidate.score;
 }
 
 template <class BinType>
@@ -96,10 +83,14 @@ void score_as(const BinType* running, const PanelFeature& feature, const ScanTas
   std::size_t candidates = 0;
   search.for_each_candidate(
       sums_at, [&](std::uint32_t, const Sums& sums) { listed[candidates++] = BinType::from(sums); });
-  const std::span<const BinType> all(listed, candidates);
-  if (!rules.general && !could_win(all, BinType(), node) &&
-      (missing.is_empty() || !could_win(all, missing, node)))
-    return;
+  // A split scores the same whichever side is called left.
+  const auto could_win = [&](const BinType& beside_listed) HWY_ATTR {
+    for (std::size_t at = 0; !beside_listed.is_empty() && at < candidates; ++at)
+      listed[at] = BinType::from(listed[at].sums() + beside_listed.sums());
+    typename BinType::Integer scores[2 * kMostListed];
+    return score_splits<false>(listed, candidates, BinType(), node, 0, scores) >= node.best.candidate.score;
+  };
+  if (!rules.general && !could_win({}) && (missing.is_empty() || !could_win(missing))) return;
 
   BestSplit best = node.best;
   search.offer_all<BinType>(best, missing.sums(), node.total, rules, sums_at);

@@ -11,6 +11,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "cpu/score_splits-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace tussock::cpu::HWY_NAMESPACE {
 
@@ -23,16 +25,8 @@ HWY_INLINE std::int8_t order_of_slot(std::uint8_t slot) {
   return static_cast<std::int8_t>((slot % kLanes * (kMostByteBins / kLanes) + slot / kLanes) ^ 0x80);
 }
 
-HWY_INLINE void raise_scores(const std::int64_t* HWY_RESTRICT lefts, const ScanNode& node,
-                             std::int32_t* HWY_RESTRICT highest) {
-  const auto total = Narrow::from(node.total);
-  const ScanRules rules = node.rules;
-  for (std::size_t lane = 0; lane < kWidth; ++lane)
-    highest[lane] = larger(highest[lane], split_score<false>(Narrow{{lefts[lane]}}, total, rules, 0));
-}
-
 void score_columns(const FeatureGroup& group, std::span<const std::uint32_t> rows,
-                   const std::int64_t* row_bins, const ScanNode& node, std::int32_t* highest) {
+                   const std::int64_t* row_bins, const ScanNode& node, std::int32_t* HWY_RESTRICT highest) {
   const std::size_t count = rows.size();
   const std::size_t columns = group.columns.size();
   HWY_ALIGN std::int8_t orders[kMostRows][kWidth];
@@ -45,7 +39,6 @@ void score_columns(const FeatureGroup& group, std::span<const std::uint32_t> row
     for (std::size_t lane = 0; lane < kWidth; ++lane) orders[at][lane] = order_of_slot(slots[lane]);
   }
 
-  namespace hn = hwy::HWY_NAMESPACE;
   const hn::CappedTag<std::int8_t, kWidth> bytes;
   HWY_ALIGN std::int8_t ranks[kMostRows][kWidth];
   for (std::size_t at = 0; at < count; ++at) {
@@ -58,13 +51,16 @@ void score_columns(const FeatureGroup& group, std::span<const std::uint32_t> row
       hn::StoreU(below, bytes, &ranks[at][lane]);
     }
   }
-  HWY_ALIGN std::int64_t sums[kMostRows][kWidth];
-  std::memset(sums, 0, count * sizeof(sums[0]));
+  HWY_ALIGN Narrow all_sums[kMostRows * kWidth];
+  std::fill_n(all_sums, count * kWidth, Narrow());
+  const auto sum_at = [&all_sums](std::size_t rank, std::size_t lane) -> std::int64_t& {
+    return all_sums[rank * kWidth + lane].words[0];
+  };
   for (std::size_t at = 0; at < count; ++at) {
     const std::int64_t bin = row_bins[rows[at]];
     HWY_UNROLL(8)
     for (std::size_t lane = 0; lane < columns; ++lane)
-      sums[static_cast<std::uint8_t>(ranks[at][lane])][lane] += bin;
+      sum_at(static_cast<std::uint8_t>(ranks[at][lane]), lane) += bin;
   }
 
   // The second pass withholds missing values from the left. Where a node has any, they have rank 0.
@@ -72,15 +68,24 @@ void score_columns(const FeatureGroup& group, std::span<const std::uint32_t> row
   bool any_missing = false;
   for (std::size_t lane = 0; lane < columns; ++lane) {
     for (std::size_t at = 0; group.features[lane].has_missing && missing[lane] == 0 && at < count; ++at)
-      missing[lane] = orders[at][lane] == order_of_slot(0) ? sums[0][lane] : 0;
+      missing[lane] = orders[at][lane] == order_of_slot(0) ? sum_at(0, lane) : 0;
     any_missing |= missing[lane] != 0;
   }
+  for (std::size_t rank = 1; rank < count; ++rank) {
+    for (std::size_t lane = 0; lane < kWidth; ++lane) sum_at(rank, lane) += sum_at(rank - 1, lane);
+  }
   for (int pass = 0; pass < (any_missing ? 2 : 1); ++pass) {
-    HWY_ALIGN std::int64_t lefts[kWidth];
-    for (std::size_t lane = 0; lane < kWidth; ++lane) lefts[lane] = pass == 0 ? 0 : -missing[lane];
-    for (std::size_t rank = 0; rank < count; ++rank) {
-      for (std::size_t lane = 0; lane < kWidth; ++lane) lefts[lane] += sums[rank][lane];
-      raise_scores(lefts, node, highest);
+    for (std::size_t rank = 0; pass == 1 && rank < count; ++rank) {
+      for (std::size_t lane = 0; lane < kWidth; ++lane) sum_at(rank, lane) -= missing[lane];
+    }
+    // The last rank sends every row left, unless some are withheld.
+    const std::size_t splits = pass == 0 ? count - 1 : count;
+    HWY_ALIGN std::int32_t scores[kMostRows * kWidth];
+    score_splits<false>(all_sums, splits * kWidth, Narrow(), node, 0, scores);
+    for (std::size_t rank = 0; rank < splits; ++rank) {
+#pragma GCC unroll 1
+      for (std::size_t lane = 0; lane < kWidth; ++lane)
+        highest[lane] = larger(highest[lane], scores[rank * kWidth + lane]);
     }
   }
 }

@@ -12,6 +12,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "cpu/score_splits-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace tussock::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -49,22 +51,12 @@ void accumulate_bins(std::int64_t* raw, std::size_t slots, std::int64_t* built, 
 }
 
 /// Scores the split at each slot, which sends `running` less `withheld` left, and keeps the best.
-template <bool General, bool Withholds, class BinType>
+template <bool General, class BinType>
 HWY_INLINE void score_slots(const BinType* HWY_RESTRICT running, BinType withheld,
                             const PanelFeature& feature, Missing missing, int direction,
                             typename BinType::Integer* HWY_RESTRICT scores, ScanNode& node) {
-  const auto total = BinType::from(node.total);
-  const ScanRules rules = node.rules;
   const std::uint32_t slots = feature.slots & ~15U;  // Tells the compiler that no scalar tail is needed.
-  typename BinType::Integer highest = kNoScore;
-  for (std::size_t slot = 0; slot < slots; ++slot) {
-    BinType left;
-    for (int word = 0; word < BinType::kWords; ++word) {
-      left.words[word] = running[slot].words[word] - (Withholds ? withheld.words[word] : 0);
-    }
-    scores[slot] = split_score<General>(left, total, rules, direction);
-    highest = larger(highest, scores[slot]);
-  }
+  const auto highest = score_splits<General>(running, slots, withheld, node, direction, scores);
   Candidate candidate{highest, feature.feature, missing, 0};
   if (!candidate.exists() || !is_better(candidate, node.best.candidate)) return;
 
@@ -80,10 +72,10 @@ template <bool General, class BinType>
 HWY_NOINLINE void score_all_bins(const BinType* running, const PanelFeature& feature, int direction,
                                  typename BinType::Integer* scores, ScanNode& node) {
   const bool has_missing = feature.has_missing && !running[0].is_empty();
-  score_slots<General, false>(running, {}, feature, has_missing ? Missing::left : Missing::unseen, direction,
-                              scores, node);
+  score_slots<General>(running, {}, feature, has_missing ? Missing::left : Missing::unseen, direction, scores,
+                       node);
   if (has_missing)
-    score_slots<General, true>(running, running[0], feature, Missing::right, direction, scores, node);
+    score_slots<General>(running, running[0], feature, Missing::right, direction, scores, node);
   if (has_missing && direction != 0) {
     offer_bin<BinType>(node.best, {feature.feature, 0, direction}, running[0].sums(), running[0].sums(),
                        node.total, node.rules);

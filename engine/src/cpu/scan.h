@@ -5,6 +5,20 @@
 
 namespace tussock::cpu {
 
+/// A narrow bin, with its word taken apart.
+struct Halves {
+  using Integer = std::int32_t;
+  using Real = float;
+  static constexpr bool kCounted = false;
+
+  Integer high;
+  Integer low;
+
+  TUSSOCK_INLINE Integer gradient() const { return high; }
+  TUSSOCK_INLINE Integer hessian() const { return low; }
+  static TUSSOCK_INLINE Real in_steps(Integer sum) { return Bin<false, false>::in_steps(sum); }
+};
+
 /// One of the two siblings in a scan.
 struct ScanNode {
   bool is_scored = false;

@@ -27,13 +27,7 @@ template <bool General, class BinType>
 HWY_NOINLINE void score_plain_slots(const ScanTask& task, std::size_t first, std::size_t count,
                                     const BinType* HWY_RESTRICT running,
                                     typename BinType::Integer* HWY_RESTRICT scores, ScanNode& node) {
-  const auto total = BinType::from(node.total);
-  const ScanRules rules = node.rules;
-  typename BinType::Integer highest = kNoScore;
-  for (std::size_t at = 0; at < count; ++at) {
-    scores[at] = split_score<General>(running[at], total, rules, 0);
-    highest = larger(highest, scores[at]);
-  }
+  const auto highest = score_splits<General>(running, count, BinType(), node, 0, scores);
   for (std::size_t at = 0; at < count && highest >= larger<std::int64_t>(node.best.candidate.score, 0);
        ++at) {
     if (scores[at] >= larger<std::int64_t>(node.best.candidate.score, 0))
