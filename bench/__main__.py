@@ -30,17 +30,23 @@ PEERS = [
     "imbalanced-learn",
     "tl2cgen",
     "onnxruntime",
+    "pyarrow",
+    "optuna",
 ]
 
 
-def describe_machine() -> str:
+def describe_run(as_avx2: bool, arguments: list[str]) -> str:
     details = subprocess.run(["lscpu"], check=True, capture_output=True, text=True).stdout
     model = re.findall(r"Model name:\s+(.*)", details)[0]
+    vectors = "AVX-512" if "avx512f" in details else "AVX2" if "avx2" in details else platform.machine()
     return (
-        f"{len(os.sched_getaffinity(0))} cores of {model} ({platform.machine()}"
-        f"{', AVX-512' if 'avx512f' in details else ''}); Python {platform.python_version()}; "
-        f"{', '.join(f'{peer} {version(peer)}' for peer in PEERS)}.\n"
+        f"*{len(os.sched_getaffinity(0))} cores of {model} with {vectors}"
+        f"{', Tussock on AVX2 only' if as_avx2 else ''}: `{' '.join(['./run bench', *arguments])}`*\n\n"
     )
+
+
+def describe_versions(_: Plan) -> str:
+    return f"Python {platform.python_version()}; {', '.join(f'{peer} {version(peer)}' for peer in PEERS)}.\n"
 
 
 def main() -> None:
@@ -72,11 +78,13 @@ def main() -> None:
         numbers = arguments.only or list(range(arguments.jobs))
         parts: dict[str, Callable[[Plan], str]] = {
             **SUITES,
-            "machine": lambda _: describe_machine(),
+            "versions": describe_versions,
             "sweep": lambda _: sweep(plan, arguments.seed, numbers),
         }
-        for name in ["machine", *(["sweep"] if arguments.sweep else arguments.suites or SUITES)]:
-            text = parts[name](plan)
+        for name in ["versions", *(["sweep"] if arguments.sweep else arguments.suites or SUITES)]:
+            text = ("" if name == "versions" else describe_run(arguments.avx2, sys.argv[1:])) + parts[name](
+                plan
+            )
             print(f"## {name}\n\n{text}", flush=True)
             if arguments.write:
                 write_section(page, name, text)
