@@ -84,10 +84,11 @@ bool names_label(std::string_view name) {
 
 bool names_bookkeeping(std::string_view name) {
   const std::vector<std::string> words = words_of(name);
-  const bool counts = !words.empty() &&
-                      (words.back().ends_with("counter") ||
-                       is_one_of(words.back(), {"id", "idx", "index", "seq", "sequence", "number", "row",
-                                                "sample", "frame", "group", "subject", "nsecs", "nanosec"}));
+  const bool counts =
+      !words.empty() &&
+      (words.back().ends_with("counter") ||
+       is_one_of(words.back(), {"id", "idx", "index", "seq", "sequence", "number", "row", "sample", "frame",
+                                "group", "subject", "nsecs", "nanosec", "lineno"}));
   return counts || names_clock(name) || names_run(name) || names_label(name) ||
          names_ros_pose_or_covariance(name);
 }

@@ -189,3 +189,32 @@ def test_public_logs_have_the_rows_and_rate_that_pandas_finds(
     found = survey(tussock, shared_data / "logs" / name)
     assert (found["rows"], len(found["columns"])) == table.shape
     assert found["rate_hz"] == pytest.approx(1 / (table[clock].diff().mean() * seconds_per_tick), rel=1e-5)
+
+
+@pytest.mark.parametrize(("unit", "step", "rate"), [("ms", 0.5, 2000), ("[min]", 1 / 600, 10)])
+def test_a_row_of_units_gives_the_clock_its_own(tussock, tmp_path, unit, step, rate):
+    (tmp_path / "log.csv").write_text(log({"Time": COUNT * step}).replace("\n", f"\n{unit},g,g,g\n", 1))
+    assert json.loads(tussock("inspect", "log.csv", "--json").stdout)["rate_hz"] == pytest.approx(rate)
+
+
+def test_of_two_stated_rates_neither_is_taken(tussock, tmp_path):
+    top = "# Magnetometer sample rate: 10 Hz\n# Accelerometer sample rate: 50 Hz\n"
+    (tmp_path / "log.csv").write_text(log({}, top=top))
+    assert "--rate" in tussock("features", "log.csv", status=2).stderr
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_header_that_omits_the_row_names_does_not_shift_the_columns(tussock, tmp_path, separator):
+    table = pd.DataFrame(
+        {"a": SAMPLES[:, 0], "b": SAMPLES[:, 1], "label": np.where(SAMPLES[:, 0] > 0, "yes", "no")}
+    )
+    table.to_csv(tmp_path / "clean", index=False)
+    table.to_csv(tmp_path / "short", index_label=False, sep=separator)
+    for name in ("clean", "short"):
+        tussock("train", name, "-o", f"{name}.model", "--n-estimators", 3)
+    assert (tmp_path / "short.model").read_bytes() == (tmp_path / "clean.model").read_bytes()
+
+
+def test_amounts_of_money_do_not_become_classes(tussock, tmp_path):
+    (tmp_path / "table.csv").write_text("a,label\n" + "".join(f"{at % 7},${at}.50\n" for at in range(60)))
+    assert "bare numbers" in tussock("train", "table.csv", "-o", "model", status=2).stderr

@@ -1,5 +1,7 @@
 """A folder of files is one table."""
 
+import json
+
 import pytest
 
 HEADER = "speed;ground;label\n"
@@ -11,9 +13,9 @@ def write_shards(tmp_path):
     (tmp_path / "whole.csv").write_text(HEADER + "".join(ROWS))
     (tmp_path / "shards").mkdir()
 
-    def write(*texts):
+    def write(*texts, ending=""):
         for name, text in zip("abcd", texts, strict=False):
-            (tmp_path / "shards" / name).write_text(text)
+            (tmp_path / "shards" / (name + ending)).write_text(text)
 
     return write
 
@@ -40,3 +42,18 @@ def test_a_shard_is_not_overwritten(tussock, write_shards):
     write_shards(HEADER + "".join(ROWS))
     assert "also an input" in tussock("train", "shards", "-o", "shards/a", status=2).stderr
     assert "read as part of" in tussock("train", "shards", "-o", "shards/model", status=2).stderr
+
+
+def test_a_folder_of_labelled_logs_loses_its_clocks_as_a_table_and_is_signals_with_a_recipe(
+    tussock, write_shards
+):
+    logs = [
+        "time,az,label\n" + "".join(f"{at / 50},{at % step},{step}\n" for at in range(200))
+        for step in (3, 7, 3, 7)
+    ]
+    write_shards(*logs, ending=".csv")
+    as_table = tussock("train", "shards", "-o", "model")
+    assert "of 1 features" in as_table.stdout and "--recipe" in as_table.stderr
+    tussock("train", "shards", "-o", "model", "--recipe", "statistics", "--label", "label")
+    scores = json.loads(tussock("evaluate", "shards", "--model", "model", "--json").stdout)
+    assert scores["accuracy"] == 1 and len(scores["per_recording"]) == 4

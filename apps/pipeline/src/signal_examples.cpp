@@ -273,7 +273,8 @@ Examples load_signals_for(const ModelInputs& inputs, const FittedRecipe& recipe,
                           const NoteSink& notes) {
   RecordingOptions reading = reading_options_for(recipe, options);
   reading.labelled |= labels == Labels::required;
-  if (labels == Labels::required && reading.label.empty() && !std::filesystem::is_directory(path)) {
+  if (labels == Labels::required && reading.label.empty() &&
+      (!std::filesystem::is_directory(path) || holds_shards(path))) {
     reading.label = inputs.schema.label;
   }
   const std::vector<Recording> recordings = read_recordings(path, reading, notes);

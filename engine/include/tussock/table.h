@@ -108,6 +108,8 @@ class TableFile {
   bool starts_with_index() const;
   /// A column that the file does not name has its positional_name().
   const std::vector<std::string>& columns() const;
+  /// From a row of units below the header; otherwise empty.
+  std::string_view unit(std::size_t column) const;
   /// The title and comment lines above the table, as they stand.
   std::string_view preamble() const;
 

@@ -119,7 +119,7 @@ std::string find_clock_unit(const ExactColumn& column, const ClockHints& hints, 
   if (times.size() < 2) return hints.unit == kDates ? kDates : "ns";
 
   const double step = typical_step(column, name, lines);
-  std::string chosen = hints.unit.empty() ? unit_in_name(name) : hints.unit;
+  std::string chosen = hints.unit.empty() ? unit_in_name(name + " " + hints.below_name) : hints.unit;
   if (chosen.empty()) {
     chosen = infer_unit(times.front(), step, hints, lines);
     if (chosen != "s")

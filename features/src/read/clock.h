@@ -21,8 +21,9 @@ inline ColumnUse use_of_clock(const std::string& unit) {
 /// What is known of a clock besides its values.
 struct ClockHints {
   std::string name;
-  std::string unit = {};  ///< Empty if unknown.
-  double rate = 0;        ///< Hz, as the file states it; 0 if it does not.
+  std::string unit = {};        ///< Empty if unknown.
+  double rate = 0;              ///< Hz, as the file states it; 0 if it does not.
+  std::string below_name = {};  ///< The cell in a row of units.
 };
 
 /// Throws Error for a clock that is missing on a row, never advances or is too coarse to tell samples apart,

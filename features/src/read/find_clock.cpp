@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "fail.h"
 #include "io/table/cells.h"
@@ -75,22 +76,25 @@ std::optional<ClockColumn> find_clock(const TableFile& file, const RecordingOpti
 
 double stated_rate(const TableFile& file) {
   const std::string text = folded_name(file.preamble());
+  std::set<double> rates;
   for (const std::string_view key : {"sample rate", "samplerate", "sample_rate", "sampling rate",
                                      "sampling frequency", "update rate", "output rate", "outputrate"}) {
-    const std::size_t found = text.find(key);
-    if (found == std::string::npos) continue;
-    std::string_view rest = std::string_view(text).substr(found + key.size());
-    rest.remove_prefix(std::min(rest.find_first_not_of(":=,;\t \""), rest.size()));
-    const std::string_view number = rest.substr(0, rest.find_first_not_of("0123456789.,"));
-    rest.remove_prefix(number.size());
-    // 1,000 Hz and 1.000 Hz could be a thousand or one.
-    const std::optional<double> by_point = parse_number(number, '.');
-    const std::optional<double> by_comma = parse_number(number, ',');
-    if (by_point && by_comma && by_point != by_comma) continue;
-    const double rate = by_point.value_or(by_comma.value_or(0));
-    if (rate > 0 && std::isfinite(rate) && (rest.starts_with("hz") || rest.starts_with(" hz"))) return rate;
+    for (std::size_t found = text.find(key); found != std::string::npos; found = text.find(key, found + 1)) {
+      std::string_view rest = std::string_view(text).substr(found + key.size());
+      rest.remove_prefix(std::min(rest.find_first_not_of(":=,;\t \""), rest.size()));
+      const std::string_view number = rest.substr(0, rest.find_first_not_of("0123456789.,"));
+      rest.remove_prefix(number.size());
+      // 1,000 Hz and 1.000 Hz could be a thousand or one.
+      const std::optional<double> by_point = parse_number(number, '.');
+      const std::optional<double> by_comma = parse_number(number, ',');
+      if (by_point && by_comma && by_point != by_comma) continue;
+      const double rate = by_point.value_or(by_comma.value_or(0));
+      if (rate > 0 && std::isfinite(rate) && (rest.starts_with("hz") || rest.starts_with(" hz")))
+        rates.insert(rate);
+    }
   }
-  return 0;
+  // Of several sensors' rates, none need be that of the rows.
+  return rates.size() == 1 ? *rates.begin() : 0;
 }
 
 }  // namespace tussock

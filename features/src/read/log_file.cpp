@@ -143,7 +143,8 @@ LogFile read_log_file(const TableFile& file, std::span<const std::optional<std::
   if (clock) {
     const ExactColumn& times = table.exact.at(clock->position);
     log.clock = names[clock->position];
-    const ClockHints hints{log.clock, clock->holds_dates ? kDates : options.time_unit, stated_rate(file)};
+    const ClockHints hints{log.clock, clock->holds_dates ? kDates : options.time_unit, stated_rate(file),
+                           std::string(file.unit(clock->position))};
     log.time_unit = find_clock_unit(times, hints, log.lines, notes);
     log.stream.stamps = read_stamps(times, log.clock, log.time_unit, log.lines);
   } else if (table.exact.contains(counter)) {

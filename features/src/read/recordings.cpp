@@ -9,10 +9,20 @@
 namespace tussock {
 namespace {
 
+std::vector<Recording> read_labelled_logs(const std::filesystem::path& folder,
+                                          const RecordingOptions& options, const NoteSink& notes) {
+  std::vector<Recording> recordings;
+  for (const std::filesystem::path& file : recording_files(folder))
+    std::ranges::move(read_log(TableFile(file, options.table), options, notes),
+                      std::back_inserter(recordings));
+  return recordings;
+}
+
 std::vector<Recording> read_any_form(const std::filesystem::path& path, const RecordingOptions& options,
                                      const NoteSink& notes) {
   if (std::filesystem::is_directory(path)) {
     if (options.series) fail_usage("{} is a folder, but series in long form are one file", path.string());
+    if (!options.label.empty() && holds_shards(path)) return read_labelled_logs(path, options, notes);
     if (!options.label.empty())
       fail_usage("--label does nothing on a folder: its subfolders name the classes");
     return read_folder(path, options, notes);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 #include "io/table/cells.h"
@@ -83,10 +84,28 @@ struct Header {
   std::vector<Cell> names;
 };
 
-/// R's write.table quotes all names, and gives the column of row names no cell in the header.
+/// R's write.table gives the column of row names no cell in the header, and R and pandas read any header that
+/// is one cell short that way. A separator that ends each row is no cell, and names of rows are whole and
+/// distinct.
 bool omits_row_names(const SampleRow& row, const Sample& sample) {
-  return &row == sample.rows.data() && row.cells.size() + 1 == sample.usual_cells && row.cells.size() > 1 &&
-         std::ranges::all_of(row.cells, &Cell::quoted) && sample.rows.back().cells.front().quoted;
+  if (&row != sample.rows.data() || row.cells.size() + 1 != sample.usual_cells || row.cells.size() < 2)
+    return false;
+  std::set<std::string_view> names;
+  bool fills_last = false;
+  bool could_be_decimal_commas = sample.dialect.separator == ',';
+  for (const SampleRow& below : std::span(sample.rows).subspan(1)) {
+    if (!sample.is_usual(below)) continue;
+    const std::string_view name = below.cells.front().text;
+    const bool is_fraction =
+        kind_of(name) == CellKind::number && name.find_first_of(".,") != std::string_view::npos;
+    if (is_fraction || !names.insert(name).second) return false;
+    fills_last = fills_last || !below.cells.back().text.empty();
+    could_be_decimal_commas =
+        could_be_decimal_commas && std::ranges::all_of(below.cells, [](const Cell& cell) {
+          return !cell.quoted && cell.text.find_first_not_of("-0123456789 ") == std::string_view::npos;
+        });
+  }
+  return fills_last && !could_be_decimal_commas;
 }
 
 /// The row's cells, without the marker if it is a comment.

@@ -103,8 +103,10 @@ Layout find_layout(const Source& source, const TableOptions& options) {
   check_options(options);
   const std::string_view text = without_byte_order_mark(source.text());
   if (text.substr(0, kGlanceBytes).find('\0') != kNowhere) {
-    fail_data("{}: {}; a workbook must be saved as CSV, and a ROS bag converted with python -m tussock.bag",
-              source.name(), kNotUtf8);
+    fail_data(
+        "{}: {}; a compressed file must be unpacked, a workbook saved as CSV, and a ROS bag converted with "
+        "python -m tussock.bag",
+        source.name(), kNotUtf8);
   }
 
   const std::string_view opening = text.substr(0, kMostRowBytes + 1);
@@ -132,6 +134,7 @@ Layout find_layout(const Source& source, const TableOptions& options) {
           .has_header = has_header,
           .starts_with_index = has_header && heading.names.front().text.empty(),
           .columns = column_names(source, heading),
+          .units = heading.units != nullptr ? heading.units->cells : std::vector<Cell>(),
           .preamble = {text.begin(), heading.top->start.position()},
           .body = {body.position(), text.end()},
           .body_line = body.line(),

@@ -15,6 +15,7 @@ struct Layout {
   bool has_header = false;
   bool starts_with_index = false;
   std::vector<std::string> columns;
+  std::vector<Cell> units;  ///< The row below the header, if it holds units.
   std::string_view preamble;
   std::string_view body;  ///< Everything below the header.
   std::size_t body_line = 1;

@@ -163,6 +163,19 @@ void refuse_infinities(const Table& table) {
             table.lines.where(at / table.values.columns, table.features[at % table.values.columns].name));
 }
 
+/// Amounts with a currency sign or a unit are text, and would each be a class.
+void refuse_lone_classes(const TableFile& file, const TableData& data) {
+  constexpr std::size_t kMostPlausible = 32;
+  const std::vector<std::string>& classes = data.schema.classes;
+  if (classes.size() <= kMostPlausible ||
+      2 * classes.size() <= Processes(file.collective()).sum(data.labels.size()))
+    return;
+  fail_usage(
+      "{}: the label {} has {} different texts, such as {}, most in a single row; write amounts as bare "
+      "numbers, or for classes set --objective to multi:softprob",
+      file.name(), in_quotes(data.schema.label), classes.size(), in_quotes(classes.front()));
+}
+
 void announce(const std::string& file, const Schema& schema, const NoteSink& notes) {
   if (!notes) return;
   const std::size_t classes = schema.classes.size();
@@ -269,6 +282,7 @@ TableData read_training_data(const TableFile& file, const ColumnRoles& roles, Ob
     TextColumn text = columns.take_text(label, "label");
     data.labels.assign(text.codes.begin(), text.codes.end());
     data.schema.classes = std::move(text.names);
+    if (objective == Objective::automatic) refuse_lone_classes(file, data);
   } else {
     data.labels = columns.amounts(label, "label");
     data.schema.classes = encode_numeric_labels(columns.table.exact.at(label).integers, data.labels,

@@ -105,6 +105,9 @@ const std::string& TableFile::name() const { return content_->name; }
 bool TableFile::has_header() const { return content_->layout.has_header; }
 bool TableFile::starts_with_index() const { return content_->layout.starts_with_index; }
 const std::vector<std::string>& TableFile::columns() const { return content_->layout.columns; }
+std::string_view TableFile::unit(std::size_t column) const {
+  return column < content_->layout.units.size() ? content_->layout.units[column].text : "";
+}
 std::string_view TableFile::preamble() const { return content_->layout.preamble; }
 
 std::optional<std::size_t> TableFile::find(std::string_view wanted) const {
@@ -143,9 +146,16 @@ std::vector<std::vector<std::string>> TableFile::first_cells(std::span<const std
   std::vector<std::vector<std::string>> cells(wanted.size());
   std::multimap<std::size_t, std::size_t> places;
   for (const std::size_t column : wanted) places.emplace(column, places.size());
-  const auto wants_more = [&](std::size_t row) { return row < rows && !wanted.empty(); };
+  // Ids and clocks may start again in each shard, so a later one is looked at only if the first has few rows.
+  constexpr std::size_t kEnoughRows = 16;
+  const Source* current = nullptr;
+  bool is_done = wanted.empty();
+  const auto wants_more = [&](std::size_t row) { return row < rows && !is_done; };
   visit_cells(content_->shards, wants_more,
-              [&](std::size_t column, std::string_view cell, const Source&, std::size_t) {
+              [&](std::size_t column, std::string_view cell, const Source& source, std::size_t) {
+                is_done = is_done ||
+                          (std::exchange(current, &source) != &source && cells.front().size() >= kEnoughRows);
+                if (is_done) return;
                 for (auto [place, end] = places.equal_range(column); place != end; ++place)
                   cells[place->second].emplace_back(cell);
               });
