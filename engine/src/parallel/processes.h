@@ -111,7 +111,7 @@ class Processes {
     if (!are_several()) return work();
     std::optional<decltype(work())> result;
     collective_->together([&] { result.emplace(work()); });
-    return std::move(result).value();
+    return std::move(*result);  // NOLINT(bugprone-unchecked-optional-access): or together() has thrown.
   }
 
  private:
