@@ -138,7 +138,7 @@ void report_out_of_bag(const Request& request, const Training& training, const M
 void run_train(const Request& request) {
   const Processes processes(request.choices.collective);
   if (processes.rank() == 0) check_output(request);
-  const Training training = prepare_training(request);
+  Training training = prepare_training(request);
   const bool wants_out_of_bag = request.oob || !request.oob_predictions.empty();
   if (wants_out_of_bag && training.plan.params.learner != Learner::forest)
     fail_usage("--oob and --oob-predictions are for --learner forest");
@@ -155,6 +155,8 @@ void run_train(const Request& request) {
       return bar(progress);
     });
     if (wants_out_of_bag) options.out_of_bag = &out_of_bag;
+    if (request.report.empty() && !training.examples.recipe)
+      options.on_binned = [&] { training.examples.rows.features.values = std::vector<float>(); };
     options.checkpoint = request.checkpoint;
     options.checkpoint_seconds = request.checkpoint_seconds;
     return fit(training.examples, training.plan, options);

@@ -52,6 +52,18 @@ TEST(Determinism, SharedBinsDoNotChangeAByte) {
   }
 }
 
+TEST(Determinism, FeaturesAreNotReadOnceTheyAreBinned) {
+  for (const int bins : {256, 1024}) {
+    Rows rows = make_rows({.rows = 3000, .columns = 4, .missing = 0.1});
+    const Params params{
+        .n_estimators = 3, .max_depth = 14, .max_bin = bins, .reg_lambda = 0, .subsample = 0.8};
+    const std::string expected = train(rows, params).serialize(ModelFormat::binary);
+    const auto erase = [&] { std::ranges::fill(rows.features.values, 0); };
+    EXPECT_TRUE(train(rows, params, {.on_binned = erase}).serialize(ModelFormat::binary) == expected);
+    EXPECT_EQ(std::ranges::count(rows.features.values, 0), 12'000);
+  }
+}
+
 TEST(Determinism, SparseAndDenseInputGiveOneModel) {
   for (unsigned seed = 300; seed < 600; ++seed) {
     RandomJob job = (seed % 3 == 0 ? random_forest_job : random_boosting_job)(seed, 1500);

@@ -44,6 +44,7 @@ Model train_on(const Dataset& data, const Examples& examples, const TrainingPlan
                              .checkpoint_seconds = options.checkpoint_seconds,
                              .bins = options.bins,
                              .collective = plan.collective,
+                             .on_binned = options.on_binned,
                              .amounts = examples.rows.schema.classes.empty()});
   return examples.recipe ? model.with_recipe(write_recipe(*examples.recipe)) : model;
 }

@@ -80,6 +80,9 @@ struct TrainOptions {
   /// Every process calls train() with its own rows, which may be none, of the training set and of each
   /// validation set. All get the model of those rows taken in the order of the ranks, or all throw.
   Collective* collective = nullptr;
+  /// Boosting on the CPU calls it once it has binned the training features. Unless a custom objective reads
+  /// them, they may then be freed, which lowers the peak of memory.
+  std::function<void()> on_binned = {};
   /// The labels are amounts however few their values, as in a fold of data that was judged as a whole.
   bool amounts = false;
 };

@@ -32,7 +32,7 @@ class Session final : public BoostingSession {
         threads_(useful_threads(job)),
         rows_(job.data.features.rows),
         stride_((ceil_divide(rows_, kGradientRun) | 1) * kGradientRun),
-        data_(job.bins.get<BinnedData>(job.data.features, job.cuts, threads_, job.processes)),
+        data_(job.bins.get<BinnedData>(job.data.features, job.cuts, threads_, job.processes, job.on_binned)),
         labels_(by_output(label_matrix(job.data), stride_)),
         weights_(by_output({job.data.weights.data(), job.data.weights.size(), 1}, stride_)),
         scores_(initial_scores(job.data, job.loss.base_scores, stride_)),

@@ -23,9 +23,14 @@ std::uint32_t shard_size(std::size_t rows, int threads) {
 
 }  // namespace
 
-BinnedData::BinnedData(MatrixView features, const Cuts& feature_cuts, int threads, const Processes& holders)
+BinnedData::BinnedData(MatrixView features, const Cuts& feature_cuts, int threads, const Processes& holders,
+                       const std::function<void()>& on_binned)
     : cuts(feature_cuts),
-      columns(features, cuts, threads, holders),
+      columns([&] {
+        CodedColumns coded(features, cuts, threads, holders);
+        if (on_binned) on_binned();
+        return coded;
+      }()),
       panels(columns, cuts, threads, holders),
       all_rows(features.rows) {
   std::iota(all_rows.data(), all_rows.data() + features.rows, 0);

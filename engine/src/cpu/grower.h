@@ -7,7 +7,8 @@ namespace tussock::cpu {
 
 /// What every tree of a training run reads.
 struct BinnedData {
-  BinnedData(MatrixView features, const Cuts& feature_cuts, int threads, const Processes& holders = {});
+  BinnedData(MatrixView features, const Cuts& feature_cuts, int threads, const Processes& holders = {},
+             const std::function<void()>& on_binned = {});
 
   Cuts cuts;
   CodedColumns columns;

@@ -57,6 +57,8 @@ struct BoostingJob {
   Processes processes;
   RowShare share;
   double total_weight;
+  /// For a back end to call if it will not read the training features again. It may be empty.
+  std::function<void()> on_binned = {};
 
   std::size_t outputs() const { return loss.base_scores.size(); }
   std::uint64_t key_of_tree(int round, std::size_t output) const {

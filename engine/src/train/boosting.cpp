@@ -40,7 +40,8 @@ Ensemble boost(Problem& problem, const Params& params, const TrainOptions& optio
            (patience > 0 && state.best.round >= 0 && number - state.best.round > patience);
   };
   auto number = static_cast<int>(state.ensemble.rounds());
-  const BoostingJob job = plan_boosting(problem, params, loss, validation.row_metric(), number, threads);
+  BoostingJob job = plan_boosting(problem, params, loss, validation.row_metric(), number, threads);
+  job.on_binned = options.on_binned;
   for (const std::unique_ptr<BoostingSession> session = backend.start_boosting(job); !is_over(number);
        ++number) {
     Round round = session->grow_round(number);

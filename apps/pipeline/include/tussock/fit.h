@@ -53,6 +53,7 @@ struct FitOptions {
   double checkpoint_seconds = kCheckpointSeconds;
   CustomMetric metric = {};
   const BinCache* bins = nullptr;
+  std::function<void()> on_binned = {};
 };
 
 /// Trains on all of `examples`. The model of signals holds their recipe.
