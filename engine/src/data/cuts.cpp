@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kLeastSample = 1 << 17;
 constexpr std::size_t kSamplesPerBin = 16;
-constexpr std::size_t kPooledFeatures = 8;
+constexpr std::size_t kPooledValues = 1 << 18;  // Every process holds them all at once.
 constexpr std::size_t kPooledSparseFeatures = 4096;
 constexpr std::size_t kMostCategories = 65535;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
@@ -150,8 +150,9 @@ Cuts find_cuts(MatrixView features, const Schema& schema, Binning binning, int t
   const std::size_t batch =
       !holders.are_several()
           ? std::min(ValueCounter::kFeaturesPerPass, ceil_divide<std::size_t>(features.columns, threads))
-      : features.is_sparse() ? kPooledSparseFeatures
-                             : kPooledFeatures;
+      : features.is_sparse()
+          ? kPooledSparseFeatures
+          : std::max<std::size_t>(kPooledValues / std::min(holders.sum(features.rows), kLeastSample), 1);
   parallel_blocks(features.columns, batch, holders.are_several() ? 1 : threads,
                   [&](std::size_t begin, std::size_t end, int) {
                     cut_features(begin, end, holders.are_several() ? threads : 1);
