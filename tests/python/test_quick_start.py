@@ -76,7 +76,7 @@ def test_the_first_example_of_a_page_writes_what_it_names(tmp_path, page):
 def test_the_chart_shows_the_published_times():
     page, chart = ((ROOT / "docs" / name).read_text() for name in ("benchmarks.md", "speed.svg"))
     assert chart == draw_chart(page)
-    times = re.search(r"<!-- boosting -->\n.*\n\n((?:\|.*\n)+)", page)[1]
+    times = re.search(r"<!-- boosting -->\n(?:.*\n\n)+?((?:\|.*\n)+)", page)[1]
     # A later row of one input has more threads, and replaces the earlier.
     ratios = dict(re.findall(r"^\| (\S+) .* ([\d.]+)x \|$", times, re.MULTILINE))
     parts = list(ElementTree.fromstring(chart))
