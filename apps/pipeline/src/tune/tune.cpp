@@ -29,8 +29,8 @@ ParameterList slowed_settings(const SearchSpace& space, const Standing& winner, 
     factor = rate == settings.end() ? 1 : std::clamp(kMostSlowedRounds / rounds, 1.0, factor);
     // One that was still learning gets part of the time for going further.
     if (rate != settings.end())
-      rate->second =
-          fmt::format("{:.3g}", std::stod(rate->second) / (winner.cut_short ? std::sqrt(factor) : factor));
+      rate->second = fmt::format(
+          "{:.3g}", parse_number(rate->second).value_or(0) / (winner.cut_short ? std::sqrt(factor) : factor));
     count = rounds * factor * kRoundsForMoreRows;
   }
   settings.emplace_back("n_estimators", fmt::to_string(std::lround(count)));
