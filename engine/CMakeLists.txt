@@ -34,6 +34,7 @@ add_library(tussock_engine STATIC
   src/parallel/parallel.cpp
   src/params/parameter_table.cpp
   src/params/spelling.cpp
+  src/predict/complete_trees.cpp
   src/predict/importance.cpp
   src/predict/leaf_router.cpp
   src/predict/link_block.cpp

@@ -18,6 +18,7 @@ struct Kind {
   std::size_t outputs;
   bool vectors = false;
   bool categories = false;
+  std::size_t most_depth = 1000;
 };
 
 /// From few enough values that inputs often fall on a threshold, but more than a byte can count.
@@ -28,9 +29,10 @@ float random_value(std::mt19937& random) {
 Tree random_tree(const Kind& kind, std::mt19937& random) {
   Tree tree{.nodes = {{}}, .output = static_cast<std::uint32_t>(random() % kind.outputs)};
   const std::size_t leaves = 1 + random() % kind.leaves;
+  std::vector<std::size_t> depths = {0};
   for (std::size_t at = 0; at < tree.nodes.size(); ++at) {
     const bool is_last = at + 1 == tree.nodes.size();
-    if (tree.nodes.size() < 2 * leaves - 1 && (is_last || random() % 5 < 3)) {
+    if (tree.nodes.size() < 2 * leaves - 1 && depths[at] < kind.most_depth && (is_last || random() % 5 < 3)) {
       Node split{static_cast<std::uint32_t>(tree.nodes.size()),
                  static_cast<std::uint32_t>(random() % kFeatures),
                  random() % 50 == 0 ? -INFINITY : random_value(random)};
@@ -44,6 +46,7 @@ Tree random_tree(const Kind& kind, std::mt19937& random) {
       }
       tree.nodes[at] = split;
       tree.nodes.resize(tree.nodes.size() + 2);
+      depths.insert(depths.end(), 2, depths[at] + 1);
     } else if (kind.vectors) {
       tree.nodes[at].tagged_index = tree.leaf_vectors.size() / kind.outputs;
       const std::size_t winner = random() % (2 * kind.outputs);
@@ -116,7 +119,10 @@ constexpr Kind kKinds[] = {{1, 1},
                            {700, 4},
                            {30, 3, true},
                            {700, 5, true, true},
-                           {40, 1, false, true}};
+                           {40, 1, false, true},
+                           {.leaves = 2, .outputs = 2},
+                           {.leaves = 64, .outputs = 3, .most_depth = 6},
+                           {.leaves = 256, .outputs = 1, .most_depth = 8}};
 
 TEST(Predict, BatchesOfEverySizeEqualAPlainWalkOnEverySimdTarget) {
   std::mt19937 random(1);

@@ -69,11 +69,14 @@ void add_trees(std::span<const Tree> trees, MatrixView features, float* scores, 
 }
 
 Predictor::Predictor(const Ensemble& ensemble)
-    : ensemble_(ensemble), walked_(ensemble.trees, ensemble.outputs()) {}
+    : ensemble_(ensemble),
+      walked_(ensemble.trees, ensemble.outputs()),
+      complete_(CompleteTrees::make(ensemble.trees)) {}
 
 void Predictor::predict_row(std::span<const float> features, float* prediction) const {
   std::ranges::copy(ensemble_.base_scores, prediction);
-  walked_.add_all(features.data(), any_missing(features), prediction);
+  complete_ ? complete_->add_all(features.data(), prediction)
+            : walked_.add_all(features.data(), any_missing(features), prediction);
   apply_link(ensemble_.link, prediction, static_cast<int>(ensemble_.outputs()), ensemble_.trees.size());
 }
 
@@ -144,7 +147,9 @@ void Predictor::walk_by_row(const PredictionJob& job) const {
                   [&](std::size_t begin, std::size_t end, int worker) {
                     for (std::size_t row = begin; row < end; ++row) {
                       const float* values = readers[worker].read(row);
-                      walked_.add_all(values, readers[worker].has_missing(), start_row(job, row));
+                      float* sums = start_row(job, row);
+                      complete_ ? complete_->add_all(values, sums)
+                                : walked_.add_all(values, readers[worker].has_missing(), sums);
                       finish_row(job, row);
                     }
                   });

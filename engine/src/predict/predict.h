@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "predict/complete_trees.h"
 #include "predict/routed_trees.h"
 #include "predict/walk.h"
 #include "predict/walked_trees.h"
@@ -55,6 +56,7 @@ class Predictor {
 
   const Ensemble& ensemble_;
   WalkedTrees walked_;
+  std::optional<CompleteTrees> complete_;
   /// Made for the first batch, so that training, loading and single rows do not pay for it.
   mutable std::optional<RoutedTrees> routed_;
   mutable std::once_flag routed_once_;
