@@ -81,7 +81,7 @@ void score_columns(const FeatureGroup& group, std::span<const std::uint32_t> row
     // The last rank sends every row left, unless some are withheld.
     const std::size_t splits = pass == 0 ? count - 1 : count;
     HWY_ALIGN std::int32_t scores[kMostRows * kWidth];
-    score_splits<false>(all_sums, splits * kWidth, Narrow(), node, 0, scores);
+    if (score_splits<false>(all_sums, splits * kWidth, Narrow(), node, 0, scores) == kNoScore) continue;
     for (std::size_t rank = 0; rank < splits; ++rank) {
 #pragma GCC unroll 1
       for (std::size_t lane = 0; lane < kWidth; ++lane)

@@ -1,13 +1,17 @@
 // The loop over split_score() that every scan of boosting shares. Included once for each target.
 
+#include "cpu/split_screen-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace tussock::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Writes the score of sending each of `lefts`, less `withheld`, left. Returns the highest.
+/// Writes the score of sending each of `lefts`, less `withheld`, left, and returns the highest. If all are
+/// below the node's best, it may write none and return kNoScore.
 template <bool General, class BinType, class Integer = typename BinType::Integer>
 HWY_INLINE Integer score_splits(const BinType* HWY_RESTRICT lefts, std::size_t count, BinType withheld,
                                 const ScanNode& node, int direction, Integer* HWY_RESTRICT scores) {
+  if (!General && all_lose(lefts, count, withheld, node)) return kNoScore;
   const auto total = BinType::from(node.total);
   const ScanRules rules = node.rules;
   Integer highest = kNoScore;
