@@ -22,10 +22,14 @@ class Buffer {
     constexpr std::size_t kHugePage = 2 << 20;
     const std::size_t bytes = size * sizeof(T) + kSlackBytes;
     const bool huge = bytes >= kHugePage;
-    void* memory = nullptr;
-    if (posix_memalign(&memory, huge ? kHugePage : 64, bytes) != 0) throw std::bad_alloc();
-    if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
-    data_.reset(static_cast<T*>(std::memset(memory, 0, bytes)));
+    const std::size_t alignment = huge ? kHugePage : 64;
+    // calloc() leaves fresh pages to be zeroed by whichever threads first touch them.
+    std::size_t room = bytes + alignment;
+    void* const whole = std::calloc(room, 1);
+    if (whole == nullptr) throw std::bad_alloc();
+    void* start = whole;
+    data_ = {static_cast<T*>(std::align(alignment, bytes, start, room)), Free{whole}};
+    if (huge) madvise(start, bytes, MADV_HUGEPAGE);
   }
 
   /// Contents are lost if it has to grow.
@@ -41,9 +45,11 @@ class Buffer {
 
  private:
   struct Free {
-    void operator()(T* memory) const { std::free(memory); }
+    void* whole;
+
+    void operator()(T* /*start*/) const { std::free(whole); }
   };
-  std::unique_ptr<T, Free> data_;
+  std::unique_ptr<T, Free> data_ = {nullptr, Free{}};
   std::size_t size_ = 0;
 };
 
