@@ -17,7 +17,7 @@ from bench.chart import draw_chart
 from bench.datasets import ROOT, SHARED
 from bench.markdown import write_section
 from bench.plan import Plan
-from bench.suites import SUITES
+from bench.suites import FURTHER_SUITES, SUITES
 from bench.sweep.race import sweep
 
 PEERS = [
@@ -51,7 +51,12 @@ def describe_versions(_: Plan) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description="Times Tussock beside its peers.")
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; by default all")
+    parser.add_argument(
+        "suites",
+        nargs="*",
+        metavar="SUITE",
+        help=f"by default {', '.join(SUITES)}; also {', '.join(FURTHER_SUITES)}",
+    )
     parser.add_argument("--sweep", action="store_true", help="race seeded random jobs instead")
     parser.add_argument(
         "--seed", type=int, default=secrets.randbelow(10**6), help="of the sweep; by default a new one"
@@ -64,7 +69,7 @@ def main() -> None:
     parser.add_argument("--avx2", action="store_true", help="time Tussock without AVX-512")
     parser.add_argument("--write", action="store_true", help="rewrite docs/benchmarks.md and its chart")
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - set(SUITES):
+    if unknown := set(arguments.suites) - {*SUITES, *FURTHER_SUITES}:
         parser.error(f"there is no suite {unknown.pop()}")
     if arguments.avx2:
         os.environ["TUSSOCK_BENCH_AVX2"] = "1"
@@ -78,6 +83,7 @@ def main() -> None:
         numbers = arguments.only or list(range(arguments.jobs))
         parts: dict[str, Callable[[Plan], str]] = {
             **SUITES,
+            **FURTHER_SUITES,
             "versions": describe_versions,
             "sweep": lambda _: sweep(plan, arguments.seed, numbers),
         }

@@ -17,6 +17,14 @@ Fit = Callable[[Rows, int], Any]
 
 ROUNDS, DEPTH, RATE, BINS, LAMBDA = 100, 6, 0.1, 256, 1.0
 BOOSTING = {"n_estimators": ROUNDS, "max_depth": DEPTH, "learning_rate": RATE, "reg_lambda": LAMBDA}
+# What LightGBM needs besides, to grow the same trees.
+LIGHTGBM = {
+    "num_leaves": 2**DEPTH,
+    "max_bin": BINS - 1,
+    "min_child_samples": 1,
+    "min_child_weight": 1,
+    "verbose": -1,
+}
 
 
 def fitted(estimator: Any, rows: Rows) -> Predict:
@@ -50,20 +58,7 @@ def lightgbm_boost(quantised: bool = False) -> Fit:
 
     def fit(rows: Rows, threads: int) -> Predict:
         kind = lightgbm.LGBMClassifier if rows.classes else lightgbm.LGBMRegressor
-        estimator = kind(
-            n_estimators=ROUNDS,
-            max_depth=DEPTH,
-            num_leaves=2**DEPTH,
-            learning_rate=RATE,
-            max_bin=BINS - 1,
-            reg_lambda=LAMBDA,
-            min_child_samples=1,
-            min_child_weight=1,
-            use_quantized_grad=quantised,
-            n_jobs=threads,
-            verbose=-1,
-        )
-        return fitted(estimator, rows)
+        return fitted(kind(**BOOSTING, **LIGHTGBM, use_quantized_grad=quantised, n_jobs=threads), rows)
 
     return fit
 

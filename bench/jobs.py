@@ -1,10 +1,12 @@
-"""The suite of boosting jobs beyond a plain dense matrix, each beside XGBoost."""
+"""The suite of boosting jobs beyond a plain dense matrix, each beside XGBoost and LightGBM."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import lightgbm
 import numpy as np
 import pandas as pd
 import xgboost
@@ -13,7 +15,7 @@ from sklearn.metrics import log_loss, ndcg_score
 
 import tussock
 from bench import datasets
-from bench.contenders import BINS, BOOSTING
+from bench.contenders import BINS, BOOSTING, LIGHTGBM
 from bench.markdown import table
 from bench.measure import timed
 from bench.plan import Plan, timing_row
@@ -35,13 +37,26 @@ class Job:
         cut = len(self.labels) * 4 // 5
         self.seen = self.features[:cut], self.labels[:cut]
         self.unseen = self.features[cut:], self.labels[cut:]
-        self.queries = {"qid": np.arange(cut) // QUERY_ROWS} if self.ranked else {}
 
-    def estimators(self, threads: int) -> dict[str, Any]:
+    def fits(self, threads: int) -> dict[str, Callable[[], Any]]:
         shared = {**BOOSTING, **self.parameters, "max_bin": BINS, "n_jobs": threads}
         ours = tussock.BoostingRanker if self.ranked else tussock.BoostingClassifier
         theirs = xgboost.XGBRanker if self.ranked else xgboost.XGBClassifier
-        return {"Tussock": ours(**shared), "XGBoost": theirs(**shared, enable_categorical=True)}
+        light = lightgbm.LGBMRanker if self.ranked else lightgbm.LGBMClassifier
+        rows = len(self.seen[1])
+        queries = {"qid": np.arange(rows) // QUERY_ROWS} if self.ranked else {}
+        sizes = {"group": [QUERY_ROWS] * (rows // QUERY_ROWS)} if self.ranked else {}
+        for_light = shared | LIGHTGBM
+        if sets := self.parameters.get("interaction_constraints"):
+            for_light["interaction_constraints"] = json.loads(sets)
+        return {
+            "Tussock": partial(ours(**shared).fit, *self.seen, **queries),
+            "XGBoost": partial(theirs(**shared, enable_categorical=True).fit, *self.seen, **queries),
+            "LightGBM": partial(light(**for_light).fit, *self.seen, **sizes),
+            "LightGBM quantised": partial(
+                light(**for_light, use_quantized_grad=True).fit, *self.seen, **sizes
+            ),
+        }
 
     def loss(self, model: Any) -> float:
         features, labels = self.unseen
@@ -104,13 +119,11 @@ def training_rows(plan: Plan) -> Iterator[dict[str, str]]:
             continue
         job = JOBS[name]()
         for threads in plan.thread_counts:
-            models = job.estimators(threads)
-            figures = {
-                library: {"seconds": timed(partial(model.fit, *job.seen, **job.queries))[0]}
-                for library, model in models.items()
-            }
-            losses = " / ".join(f"{job.loss(model):.4f}" for model in models.values())
-            yield timing_row(name, threads, figures) | {"Loss, ours / theirs": losses}
+            fits = job.fits(threads)
+            runs = {library: timed(fits[library]) for library in plan.contenders(fits)}
+            figures = {library: {"seconds": seconds} for library, (seconds, _) in runs.items()}
+            losses = " / ".join(f"{job.loss(model):.4f}" for _, model in runs.values())
+            yield timing_row(name, threads, figures) | {"Losses, in that order": losses}
 
 
 def shap_rows(plan: Plan) -> Iterator[dict[str, str]]:
@@ -129,10 +142,11 @@ def shap_rows(plan: Plan) -> Iterator[dict[str, str]]:
             theirs, their_values = timed(partial(booster.predict, xgboost.DMatrix(rows), pred_contribs=True))
             np.testing.assert_allclose(our_values, their_values, atol=1e-4)
             figures = {"Tussock": {"seconds": ours}, "XGBoost": {"seconds": theirs}}
-            yield timing_row(f"SHAP of {SHAP_ROWS:,} rows of {name}", threads, figures) | {
-                "Loss, ours / theirs": ""
-            }
+            yield timing_row(name, threads, figures)
 
 
 def jobs(plan: Plan) -> str:
-    return table([*training_rows(plan), *shap_rows(plan)])
+    return (
+        f"Seconds to train:\n\n{table(list(training_rows(plan)))}\n"
+        f"Seconds for the SHAP values of {SHAP_ROWS:,} rows:\n\n{table(list(shap_rows(plan)))}"
+    )

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,14 +30,20 @@ class Plan:
         """The first two always run."""
         return [n for at, n in enumerate(names) if at < 2 or self.only_peers is None or n in self.only_peers]
 
-    def race(self, job: str, name: str, rows: tuple[Rows, Rows]) -> Iterator[tuple[int, dict[str, Any]]]:
-        """For each thread count, every contender's figures."""
+    @contextmanager
+    def saved(self, name: str, rows: tuple[Rows, Rows]) -> Iterator[Path]:
+        """Training and held-out rows, in a file for `measure`."""
         data = self.folder / f"{name}.pickle"
         data.write_bytes(pickle.dumps(rows))
-        names = self.contenders(CONTENDERS[job])
-        for threads in self.thread_counts:
-            yield threads, {contender: measure(job, contender, data, threads) for contender in names}
+        yield data
         data.unlink()
+
+    def race(self, job: str, name: str, rows: tuple[Rows, Rows]) -> Iterator[tuple[int, dict[str, Any]]]:
+        """For each thread count, every contender's figures."""
+        names = self.contenders(CONTENDERS[job])
+        with self.saved(name, rows) as data:
+            for threads in self.thread_counts:
+                yield threads, {contender: measure(job, contender, data, threads) for contender in names}
 
 
 def timing_row(name: str, threads: int, figures: dict[str, Any], key: str = "seconds") -> dict[str, str]:

@@ -3,7 +3,6 @@
 import pickle
 import statistics
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from bench.contenders import Fit, sklearn_forest, tussock_boost, tussock_forest,
 from bench.datasets import Rows
 from bench.jobs import jobs
 from bench.markdown import table
-from bench.measure import timed
+from bench.measure import measure, timed
 from bench.plan import Plan, timing_row
 from bench.prediction import prediction
 from bench.scores import held_out_scores
@@ -109,6 +108,31 @@ def forest_file(plan: Plan) -> str:
     )
 
 
+def growth(plan: Plan) -> str:
+    lines = []
+    _, columns, classes = datasets.SHAPES["tall"]
+    for job, sizes in (("boosting", (100_000, 1_000_000, 10_000_000)), ("forest", (20_000, 200_000))):
+        last: dict[str, float] = {}
+        for size in sizes:
+            with plan.saved(str(size), datasets.make_shape(size, columns, classes).split(0)) as data:
+                figures = measure(job, "Tussock", data, plan.thread_counts[-1])
+            grown = {
+                key: f"{figures[key] / last[key]:.1f}x" if last else "" for key in ("seconds", "megabytes")
+            }
+            lines.append(
+                {
+                    "Learner": job,
+                    "Rows": f"{size:,}",
+                    "Seconds": f"{figures['seconds']:.3g}",
+                    "Time grew": grown["seconds"],
+                    "MB added": f"{figures['megabytes']:.0f}",
+                    "Memory grew": grown["megabytes"],
+                }
+            )
+            last = figures
+    return table(lines)
+
+
 def thinned(rows: Rows) -> Rows:
     """Keeps a smaller share of each successive class, down to a fifth."""
     share = 0.2 ** (rows.labels / (rows.classes - 1))
@@ -127,13 +151,13 @@ def smote(plan: Plan) -> str:
 
 
 SUITES: dict[str, Callable[[Plan], str]] = {
-    "boosting": lambda plan: training("boosting", BOOSTING_SHAPES, "loss", replace(plan, only_peers=[])),
-    "boosting-peers": partial(training, "boosting", BOOSTING_SHAPES, "loss"),
+    "boosting": partial(training, "boosting", BOOSTING_SHAPES, "loss"),
     "boosting-quality": boosting_quality,
     "jobs": jobs,
     "forest": partial(training, "forest", ("paper", "wide", "tall-200k"), "score"),
     "forest-quality": forest_quality,
     "forest-file": forest_file,
+    "growth": growth,
     "smote": smote,
     "features": lambda plan: table(signals.feature_rows()),
     "online": lambda plan: table(signals.online_rows(plan.folder)),
@@ -141,5 +165,6 @@ SUITES: dict[str, Callable[[Plan], str]] = {
     "reading": programs.reading,
     "processes": programs.processes,
     "scaling": programs.scaling,
-    "tuning": tuning,
 }
+# These search for a fixed time, and run only when they are named.
+FURTHER_SUITES: dict[str, Callable[[Plan], str]] = {"tuning": tuning}
