@@ -34,6 +34,11 @@ std::shared_ptr<Handle> own(const Create& create, cudaError_t (*destroy)(Handle*
   return {handle, destroy};
 }
 
+/// The runtime only copies it.
+void* argument_of(const Kernel& kernel) {
+  return const_cast<void*>(std::visit([](const auto& chosen) -> const void* { return &chosen; }, kernel));
+}
+
 void refuse_forked_child() {
   static const pid_t first_user = getpid();
   if (getpid() == first_user) return;
@@ -140,13 +145,13 @@ class Card final : public Device {
     check(cudaMemsetAsync(device, 0, bytes, stream_.get()), "clearing memory");
   }
 
-  void launch(const Kernel& kernel, const Grid& grid) override {
-    const char* name = std::visit([](const auto& chosen) { return chosen.kName; }, kernel);
-    void* argument =
-        const_cast<void*>(std::visit([](const auto& chosen) -> const void* { return &chosen; }, kernel));
+ private:
+  void queue(const Launch& launch) override {
+    const char* name = std::visit([](const auto& chosen) { return chosen.kName; }, launch.kernel);
+    void* argument = argument_of(launch.kernel);
     const auto start = profile_ != nullptr ? mark_time() : nullptr;
-    check(cudaLaunchKernel(entry_point(kernel), dim3(grid.blocks), dim3(grid.threads), &argument,
-                           grid.shared_bytes, stream_.get()),
+    check(cudaLaunchKernel(entry_point(launch.kernel), dim3(launch.grid.blocks), dim3(launch.grid.threads),
+                           &argument, launch.grid.shared_bytes, stream_.get()),
           name);
     if (profile_ == nullptr) return;
     const auto end = mark_time();
@@ -157,27 +162,33 @@ class Card final : public Device {
     (*profile_)[name].milliseconds += milliseconds;
   }
 
-  std::function<void()> record(const std::function<void()>& launches) override {
-    if (profile_ != nullptr) return launches;
-    const auto end_capture = [this] {
-      return own([this](cudaGraph_t* graph) { return cudaStreamEndCapture(stream_.get(), graph); },
-                 cudaGraphDestroy, "recording a round");
-    };
-    check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeThreadLocal), "recording a round");
-    try {
-      launches();
-    } catch (...) {
-      end_capture();
-      throw;
+  /// The nodes are added one by one. Capturing the stream would fail, in any mode, if another thread of the
+  /// host program waited for the card meanwhile, and so would that thread's call.
+  std::function<void()> make_graph(const std::vector<Launch>& series) override {
+    if (profile_ != nullptr) return Device::make_graph(series);
+    const auto graph = own([](cudaGraph_t* made) { return cudaGraphCreate(made, 0); }, cudaGraphDestroy,
+                           "recording a round");
+    cudaGraphNode_t last = nullptr;
+    for (const auto& [kernel, grid] : series) {
+      void* argument = argument_of(kernel);
+      const cudaKernelNodeParams node = {.func = const_cast<void*>(entry_point(kernel)),
+                                         .gridDim = dim3(grid.blocks),
+                                         .blockDim = dim3(grid.threads),
+                                         .sharedMemBytes = static_cast<unsigned>(grid.shared_bytes),
+                                         .kernelParams = &argument,
+                                         .extra = nullptr};
+      cudaGraphNode_t earlier = last;
+      const bool is_first = earlier == nullptr;
+      check(
+          cudaGraphAddKernelNode(&last, graph.get(), is_first ? nullptr : &earlier, is_first ? 0 : 1, &node),
+          "recording a round");
     }
-    const auto graph = end_capture();
     const auto ready =
         own([&](cudaGraphExec_t* made) { return cudaGraphInstantiateWithFlags(made, graph.get(), 0); },
             cudaGraphExecDestroy, "preparing a round");
     return [this, ready] { check(cudaGraphLaunch(ready.get(), stream_.get()), "replaying a round"); };
   }
 
- private:
   std::uint32_t attribute(cudaDeviceAttr which) const {
     int value = 0;
     check(cudaDeviceGetAttribute(&value, which, card_), "reading the card's limits");

@@ -42,6 +42,11 @@ struct Grid {
   std::size_t shared_bytes = kScratchBytes;
 };
 
+struct Launch {
+  Kernel kernel;
+  Grid grid;
+};
+
 struct Limits {
   std::uint32_t processors;
   std::uint32_t threads_per_processor;
@@ -72,9 +77,28 @@ class Device {
   /// Waits for everything queued before it.
   virtual void copy_out(void* host, const void* device, std::size_t bytes) = 0;
   virtual void clear(void* device, std::size_t bytes) = 0;
-  virtual void launch(const Kernel& kernel, const Grid& grid) = 0;
-  /// Returns a function that queues, as one graph, the launches that `launches` makes. That may not copy.
-  virtual std::function<void()> record(const std::function<void()>& launches) = 0;
+
+  void launch(const Kernel& kernel, const Grid& grid) {
+    if (is_recording()) {
+      recording_->push_back({kernel, grid});
+    } else {
+      queue({kernel, grid});
+    }
+  }
+
+  /// Returns a function that queues, as one graph, the launches that `launches` makes. That may only launch.
+  std::function<void()> record(const std::function<void()>& launches) {
+    std::vector<Launch> series;
+    recording_ = &series;
+    try {
+      launches();
+    } catch (...) {
+      recording_ = nullptr;
+      throw;
+    }
+    recording_ = nullptr;
+    return make_graph(series);
+  }
 
   template <class T>
   void upload(Span<T> to, std::type_identity_t<std::span<const T>> from) {
@@ -85,6 +109,20 @@ class Device {
   void download(std::type_identity_t<std::span<T>> to, Span<T> from) {
     if (!to.empty()) copy_out(to.data(), from.part(0, to.size()).data, to.size_bytes());
   }
+
+ protected:
+  bool is_recording() const { return recording_ != nullptr; }
+  virtual void queue(const Launch& launch) = 0;
+
+  /// This one queues the launches one by one.
+  virtual std::function<void()> make_graph(const std::vector<Launch>& series) {
+    return [this, series] {
+      for (const Launch& launch : series) queue(launch);
+    };
+  }
+
+ private:
+  std::vector<Launch>* recording_ = nullptr;
 };
 
 using OpenDevice = std::function<std::unique_ptr<Device>()>;

@@ -56,26 +56,13 @@ class EmulatedDevice final : public cuda::Device {
     std::memset(device, 0, bytes);
   }
 
-  void launch(const cuda::Kernel& kernel, const cuda::Grid& grid) override {
-    if (recording_ != nullptr) return void(recording_->emplace_back(kernel, grid));
-    std::visit([&](const auto& chosen) { run(chosen, grid); }, kernel);
-  }
-
-  std::function<void()> record(const std::function<void()>& launches) override {
-    Graph graph;
-    recording_ = &graph;
-    launches();
-    recording_ = nullptr;
-    return [this, graph] {
-      for (const auto& [kernel, grid] : graph) launch(kernel, grid);
-    };
-  }
-
  private:
-  using Graph = std::vector<std::pair<cuda::Kernel, cuda::Grid>>;
+  void queue(const cuda::Launch& launch) override {
+    std::visit([&](const auto& chosen) { run(chosen, launch.grid); }, launch.kernel);
+  }
 
   void require_allocated(const void* address, std::size_t bytes) const {
-    require(recording_ == nullptr, "a recording may only launch");
+    require(!is_recording(), "a recording may only launch");
     const auto* first = static_cast<const std::byte*>(address);
     const auto after = card_->allocations.upper_bound(first);
     require(after != card_->allocations.begin() &&
@@ -100,7 +87,6 @@ class EmulatedDevice final : public cuda::Device {
 
   std::shared_ptr<EmulatedCard> card_;
   std::lock_guard<std::recursive_mutex> turn_;
-  Graph* recording_ = nullptr;
 };
 
 }  // namespace
