@@ -130,19 +130,18 @@ class Card final : public Device {
   }
 
   void copy_in(void* device, const void* host, std::size_t bytes) override {
-    check(cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, stream_.get()), "copying to the card");
+    check(cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, stream()), "copying to the card");
     // The caller's memory may be pinned, and then the copy would read it later.
-    check(cudaStreamSynchronize(stream_.get()), "copying to the card");
+    check(cudaStreamSynchronize(stream()), "copying to the card");
   }
 
   void copy_out(void* host, const void* device, std::size_t bytes) override {
-    check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream_.get()),
-          "copying from the card");
-    check(cudaStreamSynchronize(stream_.get()), "running kernels");
+    check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream()), "copying from the card");
+    check(cudaStreamSynchronize(stream()), "running kernels");
   }
 
   void clear(void* device, std::size_t bytes) override {
-    check(cudaMemsetAsync(device, 0, bytes, stream_.get()), "clearing memory");
+    check(cudaMemsetAsync(device, 0, bytes, stream()), "clearing memory");
   }
 
  private:
@@ -151,7 +150,7 @@ class Card final : public Device {
     void* argument = argument_of(launch.kernel);
     const auto start = profile_ != nullptr ? mark_time() : nullptr;
     check(cudaLaunchKernel(entry_point(launch.kernel), dim3(launch.grid.blocks), dim3(launch.grid.threads),
-                           &argument, launch.grid.shared_bytes, stream_.get()),
+                           &argument, launch.grid.shared_bytes, stream()),
           name);
     if (profile_ == nullptr) return;
     const auto end = mark_time();
@@ -186,7 +185,14 @@ class Card final : public Device {
     const auto ready =
         own([&](cudaGraphExec_t* made) { return cudaGraphInstantiateWithFlags(made, graph.get(), 0); },
             cudaGraphExecDestroy, "preparing a round");
-    return [this, ready] { check(cudaGraphLaunch(ready.get(), stream_.get()), "replaying a round"); };
+    return [this, ready] { check(cudaGraphLaunch(ready.get(), stream()), "replaying a round"); };
+  }
+
+  /// A launch fails on the stream of a card that is not the thread's, and a progress callback or a user's
+  /// objective may have chosen another.
+  cudaStream_t stream() const {
+    check(cudaSetDevice(card_), "choosing the card");
+    return stream_.get();
   }
 
   std::uint32_t attribute(cudaDeviceAttr which) const {
@@ -198,7 +204,7 @@ class Card final : public Device {
   std::shared_ptr<CUevent_st> mark_time() {
     auto event =
         own([](cudaEvent_t* made) { return cudaEventCreate(made); }, cudaEventDestroy, "timing a kernel");
-    check(cudaEventRecord(event.get(), stream_.get()), "timing a kernel");
+    check(cudaEventRecord(event.get(), stream()), "timing a kernel");
     return event;
   }
 
