@@ -34,9 +34,11 @@ set_target_properties(tussock_cuda PROPERTIES TUSSOCK_HAS_KERNELS ON)
 # The kernels are a library of their own, so that targets which link ours need not enable the CUDA language.
 add_library(tussock_kernels OBJECT src/kernels.cu)
 target_include_directories(tussock_kernels PRIVATE src ../engine/src ../engine/include)
-# CMake 3.25 does not know C++20 for CUDA. A fused multiply-add would give other bits than the CPU's.
+# CMake 3.25 does not know C++20 for CUDA.
 set_property(TARGET tussock_kernels PROPERTY CUDA_STANDARD)
 target_compile_options(tussock_kernels PRIVATE
-  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--fmad=false;--expt-relaxed-constexpr;--threads=2;-Xptxas=--warn-on-spills>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;--threads=2;-Xptxas=--warn-on-spills>"
+  # These give the CPU's bits. The last three are defaults, which an inherited --use_fast_math would change.
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--ftz=false;--prec-div=true;--prec-sqrt=true>")
 target_sources(tussock_cuda PRIVATE src/card.cpp $<TARGET_OBJECTS:tussock_kernels>)
 target_link_libraries(tussock_cuda PRIVATE CUDA::cudart_static)
