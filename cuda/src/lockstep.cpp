@@ -13,17 +13,24 @@ void Lockstep::update(Span<T> array, const Change& change) const {
   device_.upload(array, copy);
 }
 
+template <class T, class Field, class Change>
+void Lockstep::update_field(Span<T> array, Field T::* from, Field T::* to, const Change& change) const {
+  update(array, [&](std::span<T> elements) {
+    std::vector<Field> fields(elements.size());
+    std::ranges::transform(elements, fields.begin(), from);
+    change(std::span(fields));
+    for (std::size_t at = 0; at < elements.size(); ++at) elements[at].*to = fields[at];
+  });
+}
+
 void Lockstep::sum_words(Span<std::int64_t> words) const {
   update(words, [&](std::span<std::int64_t> copy) { processes_.sum_each(copy); });
 }
 
 void Lockstep::combine(const Growth& growth, void (*how)(std::span<Magnitudes>, const Processes&)) const {
-  update(growth.reports.part(growth.first_output, growth.batch), [&](std::span<TreeReport> reports) {
-    std::vector<Magnitudes> magnitudes(reports.size());
-    std::ranges::transform(reports, magnitudes.begin(), &TreeReport::magnitudes);
-    how(magnitudes, processes_);
-    for (std::size_t tree = 0; tree < reports.size(); ++tree) reports[tree].magnitudes = magnitudes[tree];
-  });
+  update_field(growth.reports.part(growth.first_output, growth.batch), &TreeReport::magnitudes,
+               &TreeReport::magnitudes,
+               [&](std::span<Magnitudes> magnitudes) { how(magnitudes, processes_); });
 }
 
 void Lockstep::combine_peaks(const Growth& growth) const { combine(growth, tussock::combine_peaks); }
@@ -33,21 +40,13 @@ void Lockstep::combine_coarse_sums(const Growth& growth) const {
 }
 
 void Lockstep::sum_roots(const Growth& growth) const {
-  update(growth.trees.part(0, growth.batch), [&](std::span<TreeState> trees) {
-    std::vector<Sums> roots(trees.size());
-    std::ranges::transform(trees, roots.begin(), &TreeState::root);
-    processes_.sum_each(std::span(roots));
-    for (std::size_t tree = 0; tree < trees.size(); ++tree) trees[tree].all_roots = roots[tree];
-  });
+  update_field(growth.trees.part(0, growth.batch), &TreeState::root, &TreeState::all_roots,
+               [&](std::span<Sums> roots) { processes_.sum_each(roots); });
 }
 
 void Lockstep::sum_partitions(const Growth& growth) const {
-  update(growth.families, [&](std::span<Family> families) {
-    std::vector<std::uint64_t> dealt(families.size());
-    std::ranges::transform(families, dealt.begin(), &Family::dealt);
-    processes_.sum_each(std::span(dealt));
-    for (std::size_t at = 0; at < families.size(); ++at) families[at].all_dealt = dealt[at];
-  });
+  update_field(growth.families, &Family::dealt, &Family::all_dealt,
+               [&](std::span<std::uint64_t> dealt) { processes_.sum_each(dealt); });
 }
 
 void Lockstep::sum_histograms(const Growth& growth) const {

@@ -21,6 +21,9 @@ class Lockstep {
  private:
   template <class T, class Change>
   void update(Span<T> array, const Change& change) const;
+  /// Gathers the field `from` of every element, and stores what `change` makes of those in the field `to`.
+  template <class T, class Field, class Change>
+  void update_field(Span<T> array, Field T::* from, Field T::* to, const Change& change) const;
   void combine(const Growth& growth, void (*how)(std::span<Magnitudes>, const Processes&)) const;
 
   Device& device_;

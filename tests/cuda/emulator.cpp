@@ -48,7 +48,6 @@ class EmulatedDevice final : public cuda::Device {
     require_allocated(device, bytes);
     std::memcpy(host, device, bytes);
     ++card_->waits;
-    card_->downloaded_bytes += bytes;
   }
 
   void clear(void* device, std::size_t bytes) override {

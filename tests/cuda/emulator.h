@@ -27,7 +27,6 @@ struct EmulatedCard {
   std::size_t allocated = 0;
   std::size_t most_allocated = 0;
   std::size_t waits = 0;
-  std::size_t downloaded_bytes = 0;
   std::map<std::string, std::size_t> launches;
 };
 
