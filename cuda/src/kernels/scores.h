@@ -7,6 +7,14 @@
 
 namespace tussock::cuda {
 
+/// The value of the leaf that a row reaches, if goes_left(split) sends it down the tree.
+template <class GoesLeft>
+TUSSOCK_DEVICE float walk_to_leaf(Span<GrownNode> nodes, const GoesLeft& goes_left) {
+  const GrownNode* node = &nodes[0];
+  while (node->left != 0) node = &nodes[node->left + (goes_left(*node) ? 0 : 1)];
+  return node->value;
+}
+
 /// Walks every row from the root, which spares the last partition and reaches rows that were not sampled.
 struct UpdateScores {
   static constexpr const char* kName = "scores";
@@ -18,10 +26,9 @@ struct UpdateScores {
     const Span<GrownNode> nodes = growth.grown_nodes(share.tree);
     const Span<float> scores = growth.scores.nth(growth.first_output + share.tree, growth.sizes.rows);
     for (std::uint32_t row = share.first_row; row < growth.sizes.rows; row += share.step) {
-      const GrownNode* node = &nodes[0];
-      while (node->left != 0)
-        node = &nodes[node->left + (growth.goes_left(growth.first_output + share.tree, *node, row) ? 0 : 1)];
-      scores[row] += node->value;
+      scores[row] += walk_to_leaf(nodes, [&](const GrownNode& split) {
+        return growth.goes_left(growth.first_output + share.tree, split, row);
+      });
     }
   }
 };
@@ -51,11 +58,9 @@ struct Validate {
   }
 
   TUSSOCK_DEVICE float leaf_value(std::uint32_t output, std::size_t row) const {
-    const Span<GrownNode> nodes = growth.grown.nth(output, growth.sizes.most_nodes);
-    const GrownNode* node = &nodes[0];
-    while (node->left != 0)
-      node = &nodes[node->left + (sends_left(output, *node, set.features(row, node->feature)) ? 0 : 1)];
-    return node->value;
+    return walk_to_leaf(growth.grown.nth(output, growth.sizes.most_nodes), [&](const GrownNode& split) {
+      return sends_left(output, split, set.features(row, split.feature));
+    });
   }
 
   template <class Block>
