@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "adaptive.h"
+#include "append.h"
 #include "fail.h"
 #include "parallel/parallel.h"
 #include "tussock/cuda.h"
@@ -14,11 +15,6 @@
 
 namespace tussock {
 namespace {
-
-template <class T>
-void append(std::vector<T>& values, const std::vector<T>& more) {
-  values.insert(values.end(), more.begin(), more.end());
-}
 
 void add_synthetic_rows(TableData& data, const Schema& schema, const TrainingPlan& plan,
                         const NoteSink& notes) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "append.h"
 #include "data/feature_names.h"
 #include "fail.h"
 #include "io/table/shards.h"
@@ -158,11 +159,6 @@ std::vector<std::uint32_t> read_query_sizes(const std::filesystem::path& path, s
     break;
   }
   return queries;
-}
-
-template <class T>
-void append(std::vector<T>& values, const std::vector<T>& more) {
-  values.insert(values.end(), more.begin(), more.end());
 }
 
 TableData read_rows(const std::filesystem::path& path, const Schema* trained, const TableOptions& options) {
