@@ -33,6 +33,7 @@ add_library(tussock_engine STATIC
   src/parallel/collective.cpp
   src/parallel/parallel.cpp
   src/params/parameter_table.cpp
+  src/params/quantiles.cpp
   src/params/spelling.cpp
   src/predict/complete_trees.cpp
   src/predict/importance.cpp

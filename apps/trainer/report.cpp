@@ -7,7 +7,7 @@
 #include "fail.h"
 #include "output.h"
 #include "terminal.h"
-#include "train/objective.h"
+#include "tussock/quantiles.h"
 
 namespace tussock::trainer {
 namespace {

@@ -103,6 +103,7 @@ def test_with_no_time_it_says_so_and_trains_the_defaults(tussock, noisy, tmp_pat
         ("--save-config table.csv", "is also an input"),
         ("--save-config tuned.model", "would replace"),
         ("--early-stopping-rounds 5", "chooses the number of rounds"),
+        ("--objective reg:quantileerror --quantile-alpha 0.1,0.9", "takes one --quantile-alpha"),
         ("--goal speed", "--goal must be"),
         ("--learner forest --learning-rate 0.3", "learning_rate"),
     ],

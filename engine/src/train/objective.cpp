@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "fail.h"
-#include "parse_text.h"
 #include "train/lambda_mart.h"
+#include "tussock/quantiles.h"
 
 namespace tussock {
 namespace {
@@ -221,17 +221,6 @@ SuppliedObjective adapt(const CustomObjective& custom, const Dataset& data, std:
 }
 
 }  // namespace
-
-std::vector<float> parse_quantiles(const std::string& list) {
-  std::vector<float> quantiles;
-  for (const std::string& entry : split_list(list)) {
-    float& quantile = quantiles.emplace_back();
-    if (!parse_number(entry, quantile, 0, 1))
-      fail_usage("quantile_alpha must list numbers from 0 to 1, not \"{}\"", entry);
-  }
-  if (quantiles.empty()) fail_usage("quantile_alpha must list at least one number");
-  return quantiles;
-}
 
 LossPlan plan_loss(const Problem& problem, const Params& params, const CustomObjective& custom, int threads) {
   constexpr std::size_t kLightPart = 32;

@@ -8,7 +8,4 @@ namespace tussock {
 /// Chooses the loss, checks that the labels suit it, and estimates the base scores.
 LossPlan plan_loss(const Problem& problem, const Params& params, const CustomObjective& custom, int threads);
 
-/// Params::quantile_alpha as numbers.
-std::vector<float> parse_quantiles(const std::string& list);
-
 }  // namespace tussock

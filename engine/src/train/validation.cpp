@@ -6,9 +6,9 @@
 #include "fail.h"
 #include "predict/predict.h"
 #include "train/coded_scores.h"
-#include "train/objective.h"
 #include "train/sum_over_rows.h"
 #include "tussock/metrics.h"
+#include "tussock/quantiles.h"
 
 namespace tussock {
 namespace {

@@ -8,6 +8,7 @@
 #include "fail.h"
 #include "halving.h"
 #include "parallel/parallel.h"
+#include "tussock/quantiles.h"
 
 namespace tussock {
 namespace {
@@ -48,7 +49,7 @@ void check_can_tune(const Examples& examples, const SearchSpace& space, const Tu
   if (space.is_given("early_stopping_rounds") || space.is_given("validation_fraction"))
     fail_usage(
         "tune chooses the number of rounds by itself; leave out early stopping, or fix --n-estimators");
-  if (with_parameters({}, space.choices({}).parameters).quantile_alpha.find(',') != std::string::npos)
+  if (parse_quantiles(with_parameters({}, space.choices({}).parameters).quantile_alpha).size() > 1)
     fail_usage("tune scores one prediction for each target, so it takes one --quantile-alpha");
   if (options.goal != Goal::loss && examples.rows.schema.classes.empty())
     fail_usage("that --goal is for classes, but the label holds amounts; see --eval-metric");
