@@ -43,6 +43,20 @@ def test_out_of_bag_needs_a_forest_and_a_file_of_its_own(tussock):
     assert "replace the model" in tussock(*FOREST, "--oob-predictions", "./model", status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("options", "line"),
+    [
+        ("--learner forest", "Learner: forest"),
+        ("", "Learner: boost, objective binary:logistic"),
+        ("--label noise --drop label", "Learner: boost, objective reg:squarederror"),
+        ("--label noise --drop label --objective count:poisson", "Learner: boost, objective count:poisson"),
+    ],
+)
+def test_inspect_names_the_learner_and_objective(tussock, data, options, line):
+    tussock("train", "data.csv", "-o", "model", "--n-estimators", 1, *options.split())
+    assert line in tussock("inspect", "model").stdout.splitlines()
+
+
 def test_inspect_shows_the_inputs_and_the_tree_that_predicts(tussock, data):
     tussock(*FOREST, "--n-estimators", 1, "--max-depth", 1, "--max-features", "all")
     summary = json.loads(tussock("inspect", "model", "--json").stdout)

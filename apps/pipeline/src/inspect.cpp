@@ -26,6 +26,18 @@ std::string list_inputs(const Schema& schema) {
   return fmt::format("{} features: {}\n", schema.features.size(), fmt::join(names, ", "));
 }
 
+/// The link decides, since an imported model names no learner, and "auto" was settled by the labels.
+std::string describe_learner(const Ensemble& ensemble) {
+  if (ensemble.link == Link::average) return "Learner: forest\n";
+  std::string_view objective = ensemble.parameter("objective");
+  if (objective == "auto") {
+    objective = ensemble.link == Link::logistic  ? "binary:logistic"
+                : ensemble.link == Link::softmax ? "multi:softprob"
+                                                 : "reg:squarederror";
+  }
+  return objective.empty() ? "Learner: boost\n" : fmt::format("Learner: boost, objective {}\n", objective);
+}
+
 std::string describe_ensemble(const Model& model, std::size_t position) {
   const Ensemble& ensemble = model.ensembles()[position];
   std::string text = fmt::format("\nEnsemble {}: {} trees, {} nodes. Shares of the gain:\n", ensemble.name,
@@ -119,6 +131,7 @@ std::string text_summary(const Model& model) {
   std::string text = schema.classes.empty() ? "Regression\n"
                                             : fmt::format("{} classes: {}\n", schema.classes.size(),
                                                           fmt::join(schema.classes, ", "));
+  text += describe_learner(model.ensembles().front());
   text += list_inputs(schema);
   if (!model.recipe().empty()) {
     const FittedRecipe recipe = recipe_of(model);
