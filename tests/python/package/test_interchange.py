@@ -1,6 +1,7 @@
 """Models that travel, against XGBoost, a C compiler and ONNX Runtime."""
 
 import ctypes
+import json
 import subprocess
 from functools import partial
 
@@ -11,7 +12,14 @@ import pandas as pd
 import pytest
 import xgboost
 
-from tussock import BoostingClassifier, BoostingRegressor, ForestClassifier, ForestRegressor, load
+from tussock import (
+    BoostingClassifier,
+    BoostingRanker,
+    BoostingRegressor,
+    ForestClassifier,
+    ForestRegressor,
+    load,
+)
 
 needs_3_4 = pytest.mark.skipif(xgboost.__version__ < "3.4", reason="needs XGBoost 3.4, and so Python 3.12")
 
@@ -112,6 +120,67 @@ def test_xgboost_can_train_on_from_an_export(table, tmp_path):
     np.testing.assert_allclose(
         first, BoostingClassifier(n_estimators=3).fit(X, y).predict_proba(X), atol=1e-5
     )
+
+
+@pytest.mark.parametrize(
+    ("objective", "settings"),
+    [
+        ("count:poisson", {}),
+        ("count:poisson", {"max_delta_step": 0.25}),
+        ("reg:tweedie", {"tweedie_variance_power": 1.25}),
+        ("reg:absoluteerror", {}),
+        ("reg:pseudohubererror", {"huber_slope": 2.5}),
+        ("reg:quantileerror", {"quantile_alpha": 0.75}),
+    ],
+    ids=str,
+)
+def test_xgboost_trains_on_with_the_objective_that_we_used(table, tmp_path, objective, settings):
+    X, y = table[0], table[1]["class"]
+    model = BoostingRegressor(n_estimators=3, objective=objective, **settings).fit(X, y)
+    model.export(tmp_path / "model.json")
+    assert_agree(model, xgboost.Booster(model_file=tmp_path / "model.json"), X)
+    data = xgboost.DMatrix(X, y)
+    more = xgboost.train({}, data, 1, xgb_model=tmp_path / "model.json")
+    native = xgboost.train({"objective": objective, **settings}, data, 1)
+    ours, theirs = (json.loads(each.save_raw("json"))["learner"]["objective"] for each in (more, native))
+    assert ours == theirs
+
+
+@pytest.mark.parametrize(
+    ("objective", "key", "value"),
+    [
+        ("reg:quantileerror", "quantile_alpha", 0.9),
+        ("reg:pseudohubererror", "huber_slope", 0.3),
+        ("reg:tweedie", "tweedie_variance_power", 1.2),
+    ],
+)
+def test_an_import_keeps_the_setting_of_its_loss(table, tmp_path, objective, key, value):
+    data = xgboost.DMatrix(table[0], table[1]["class"])
+    xgboost.train({"objective": objective, key: value}, data, 1).save_model(tmp_path / "model.ubj")
+    load(tmp_path / "model.ubj").export(tmp_path / "back.json")
+    for name in ("model.ubj", "back.json"):
+        assert load(tmp_path / name).get_params().items() >= {("objective", objective), (key, value)}
+
+
+@pytest.mark.parametrize("objective", ["rank:ndcg", "rank:map", "rank:pairwise"])
+def test_a_ranker_stays_a_ranker(table, tmp_path, objective):
+    X, y = table[0], table[1]["binary"]
+    model = BoostingRanker(n_estimators=3, objective=objective).fit(X, y, qid=np.arange(400) // 20)
+    model.export(tmp_path / "model.json")
+    theirs = xgboost.XGBRanker()
+    theirs.load_model(tmp_path / "model.json")
+    assert theirs.objective == objective and type(load(tmp_path / "model.json")) is BoostingRanker
+    np.testing.assert_allclose(theirs.predict(X), model.predict(X), atol=1e-6)
+
+
+@pytest.mark.parametrize(("kind", "label"), OURS[:3])
+def test_base_margins_replace_the_base_score_there_as_here(table, tmp_path, kind, label):
+    X, offsets = table[0], table[0][:, 3]
+    model = kind(n_estimators=3).fit(X, table[1][label], base_margin=offsets)
+    model.export(tmp_path / "model.json")
+    booster = xgboost.Booster(model_file=tmp_path / "model.json")
+    theirs = booster.predict(xgboost.DMatrix(X, base_margin=offsets), output_margin=True)
+    np.testing.assert_allclose(theirs, model.predict_margins(X, base_margin=offsets), atol=1e-5)
 
 
 def test_an_import_stops_where_the_object_that_saved_it_did(table, tmp_path):

@@ -1,1 +1,1 @@
-target_sources(tussock_engine PRIVATE c_source.cpp export.cpp xgboost_reader.cpp xgboost_writer.cpp)
+target_sources(tussock_engine PRIVATE c_source.cpp export.cpp xgboost_objective.cpp xgboost_reader.cpp xgboost_writer.cpp)

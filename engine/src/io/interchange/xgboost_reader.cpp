@@ -6,6 +6,7 @@
 #include "fail.h"
 #include "io/interchange/formats.h"
 #include "io/interchange/xgboost_document.h"
+#include "io/interchange/xgboost_objective.h"
 #include "parse_text.h"
 
 namespace tussock {
@@ -16,33 +17,6 @@ using xgboost::Json;
 constexpr std::int64_t kMostFeatures = 1 << 20;
 constexpr std::int64_t kMostOutputs = 10'000;
 constexpr std::int64_t kLastCategory = (1 << 24) - 1;
-constexpr float kLeastProbability = 1e-6F;
-
-struct KnownObjective {
-  std::string_view name;
-  Link link;
-  bool several_outputs = false;
-};
-
-constexpr KnownObjective kObjectives[] = {
-    {"binary:logistic", Link::logistic},
-    {"binary:logitraw", Link::identity, true},
-    {"count:poisson", Link::exponential, true},
-    {"multi:softmax", Link::softmax, true},
-    {"multi:softprob", Link::softmax, true},
-    {"rank:map", Link::identity},
-    {"rank:ndcg", Link::identity},
-    {"rank:pairwise", Link::identity},
-    {"reg:absoluteerror", Link::identity, true},
-    {"reg:expectileerror", Link::identity},
-    {"reg:gamma", Link::exponential, true},
-    {"reg:linear", Link::identity, true},
-    {"reg:pseudohubererror", Link::identity, true},
-    {"reg:quantileerror", Link::identity},
-    {"reg:squarederror", Link::identity, true},
-    {"reg:squaredlogerror", Link::identity, true},
-    {"reg:tweedie", Link::exponential, true},
-};
 
 const Json::array_t& array_in(const Json& object, const char* key) {
   return object.at(key).get_ref<const Json::array_t&>();
@@ -196,21 +170,23 @@ std::vector<float> read_base_scores(const Json& parameters, Link link, std::size
   const Json list = xgboost::parse_document(parameters.at("base_score").get<std::string>());
   std::vector<float> scores(outputs);
   for (std::size_t k = 0; k < outputs; ++k) {
-    scores[k] = real_number(list.is_array() ? list.at(list.size() == 1 ? 0 : k) : list);
-    if (link == Link::exponential) scores[k] = std::log(scores[k]);
-    if (link != Link::logistic) continue;
-    scores[k] = -std::log(1 / std::clamp(scores[k], kLeastProbability, 1 - kLeastProbability) - 1);
+    const Json& score = list.is_array() ? list.at(list.size() == 1 ? 0 : k) : list;
+    scores[k] = xgboost::margin_of(real_number(score), link);
   }
   return scores;
 }
 
-Link link_of(const std::string& objective, std::size_t outputs) {
-  const auto* known = std::ranges::find(kObjectives, objective, &KnownObjective::name);
-  if (known == std::end(kObjectives)) fail_data("XGBoost's objective {:.40} is not supported", objective);
-  if (outputs > 1 && !known->several_outputs) {
-    fail_data("XGBoost's objective {} is not supported with {} targets", objective, outputs);
+/// Prediction needs none of this, but training on from the model does.
+ParameterList read_objective(const Json& objective) {
+  const std::string name = objective.at("name");
+  ParameterList parameters = {{"objective", name}};
+  for (const auto& [owner, group, key] : xgboost::kLossSettings) {
+    if (name != owner || !objective.contains(group)) continue;
+    if (double value = 0; xgboost::parse_setting(objective.at(group).value(key, ""), value)) {
+      parameters.emplace_back(key, fmt::format("{}", static_cast<float>(value)));
+    }
   }
-  return known->link;
+  return parameters;
 }
 
 /// After early stopping XGBoost's scikit-learn classes use the best rounds only, and a Booster uses them all.
@@ -234,9 +210,9 @@ StoredModel read_learner(const Json& learner) {
   const Json& attributes = learner.at("attributes");
   const std::size_t outputs = std::max({setting(parameters, "num_class", kMostOutputs),
                                         setting(parameters, "num_target", kMostOutputs), std::int64_t{1}});
-  const std::string objective = learner.at("objective").at("name");
 
-  Ensemble ensemble{.link = link_of(objective, outputs), .parameters = {{"objective", objective}}};
+  Ensemble ensemble{.link = xgboost::link_of(learner.at("objective").at("name"), outputs),
+                    .parameters = read_objective(learner.at("objective"))};
   ensemble.base_scores = read_base_scores(parameters, ensemble.link, outputs);
   const Json& layout = model.at("gbtree_model_param");
   if (layout.contains("num_parallel_tree")) {

@@ -10,6 +10,7 @@
 #include "data/feature_names.h"
 #include "fail.h"
 #include "io/interchange/formats.h"
+#include "io/interchange/xgboost_objective.h"
 #include "parse_text.h"
 
 namespace tussock {
@@ -115,11 +116,17 @@ std::string write_tree(const Tree& tree, std::size_t id, std::size_t features, c
       write_category_sets(tree), width > 1 ? ",\"leaf_weights\":" + list(leaves) : "");
 }
 
-/// The base scores go into the first tree of each output. That keeps them exact, which XGBoost's own field, a
-/// probability, would not; and versions with only one base score load the result.
-std::string write_trees(const Ensemble& ensemble, std::size_t features) {
+/// Base margins replace XGBoost's base score, so ours belongs there. Before 3.1 it takes one for all outputs.
+float shared_base_score(const Ensemble& ensemble) {
+  const bool fits = ensemble.outputs() == 1 && ensemble.link != Link::average;
+  return xgboost::base_score_of(fits ? ensemble.base_scores.front() : 0, ensemble.link);
+}
+
+/// What `base_score` lacks of each output's own, if only by rounding, goes into that output's first tree.
+std::string write_trees(const Ensemble& ensemble, std::size_t features, float base_score) {
   const bool averaged = ensemble.link == Link::average;
   LeafRule leaf_rule{ensemble.base_scores, averaged ? static_cast<float>(ensemble.trees.size()) : 1};
+  for (float& offset : leaf_rule.offsets) offset -= xgboost::margin_of(base_score, ensemble.link);
   std::vector<std::string> trees;
   std::vector<std::size_t> outputs;
   std::vector<std::size_t> round_ends = {0};
@@ -201,32 +208,19 @@ std::string write_features(const Schema& schema, const Ensemble& ensemble) {
   return fmt::format(R"("feature_names":{},"feature_types":{})", list(names), list(types));
 }
 
-std::string write_attributes(const Schema& schema, bool classifies) {
-  std::string attributes = "\"scikit_learn\":" + quoted(fmt::format(R"({{"_estimator_type": "{}"}})",
-                                                                    classifies ? "classifier" : "regressor"));
+/// XGBoost's scikit-learn classes refuse a file of another type than their own.
+std::string_view estimator_type(const Ensemble& ensemble) {
+  if (ensemble.link == Link::softmax || ensemble.link == Link::logistic) return "classifier";
+  return ensemble.parameter("objective").starts_with("rank:") ? "ranker" : "regressor";
+}
+
+std::string write_attributes(const Schema& schema, const Ensemble& ensemble) {
+  std::string attributes =
+      "\"scikit_learn\":" + quoted(fmt::format(R"({{"_estimator_type": "{}"}})", estimator_type(ensemble)));
   for (std::size_t k = 0; k < schema.classes.size(); ++k) {
     attributes += fmt::format(R"(,"{}{}":{})", kClassAttribute, k, quoted(schema.classes[k]));
   }
   return attributes;
-}
-
-std::string write_objective(Link link, std::size_t outputs) {
-  const auto plain = [](std::string_view name) {
-    return fmt::format(R"("name":"{}","reg_loss_param":{{"scale_pos_weight":"1"}})", name);
-  };
-  switch (link) {
-    case Link::softmax:
-      return fmt::format(R"("name":"multi:softprob","softmax_multiclass_param":{{"num_class":"{}"}})",
-                         outputs);
-    case Link::logistic:
-      return plain("binary:logistic");
-    case Link::exponential:
-      return plain("reg:gamma");  // Every objective with this link predicts alike.
-    case Link::identity:
-    case Link::average:
-      break;
-  }
-  return plain("reg:squarederror");
 }
 
 void note_differences(const Schema& schema, Link link, const NoteSink& notes) {
@@ -274,18 +268,15 @@ std::string write_xgboost_model(const Schema& schema, const Ensemble& ensemble, 
   }
   if (notes) note_differences(schema, ensemble.link, notes);
   const bool softmax = ensemble.link == Link::softmax;
-  const bool logistic = ensemble.link == Link::logistic;
+  const float base_score = shared_base_score(ensemble);
   return fmt::format(
       R"({{"learner":{{"attributes":{{{}}},{},"gradient_booster":{{"name":"gbtree","model":{{{}{}}}}},)"
       R"("learner_model_param":{{"base_score":"{}","boost_from_average":"0","num_class":"{}",)"
       R"("num_feature":"{}","num_target":"{}"}},"objective":{{{}}}}},"version":[3,4,0]}})",
-      write_attributes(schema, softmax || logistic), write_features(schema, ensemble),
-      write_categories(schema), write_trees(ensemble, schema.features.size()),
-      logistic                             ? "5E-1"
-      : ensemble.link == Link::exponential ? "1E0"
-                                           : "0E0",
+      write_attributes(schema, ensemble), write_features(schema, ensemble), write_categories(schema),
+      write_trees(ensemble, schema.features.size(), base_score), token(base_score),
       softmax ? ensemble.outputs() : 0, schema.features.size(), softmax ? 1 : ensemble.outputs(),
-      write_objective(ensemble.link, ensemble.outputs()));
+      xgboost::write_objective(ensemble));
 }
 
 }  // namespace tussock
