@@ -102,6 +102,15 @@ TEST_F(CApi, TrainsOnSparseRowsWithACallbackAndExplainsTheResult) {
   tussock_model_free(first);
 }
 
+TEST_F(CApi, RefusesASparseMatrixOnTheDeviceWithoutReadingIt) {
+  const tussock_sparse unreadable = {};
+  for (const int form : {TUSSOCK_CSR, TUSSOCK_CSC}) {
+    const tussock_matrix matrix = {&unreadable, 4, 1, 0, 0, form | TUSSOCK_ON_DEVICE};
+    EXPECT_EQ(tussock_train(&matrix, rows.labels.data(), nullptr, options, &model), TUSSOCK_BAD_USAGE);
+    EXPECT_THAT(tussock_last_error(), ::testing::HasSubstr("at most one of"));
+  }
+}
+
 TEST_F(CApi, KeepsTheNamesOfCategories) {
   const char* const gaits[] = {"run", "walk"};
   const float codes[] = {0, 1, 0, 1};

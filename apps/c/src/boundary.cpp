@@ -33,19 +33,24 @@ tussock_status record_failure() noexcept {
 
 MatrixView view_of(const tussock_matrix* matrix, Copies& copies) {
   const auto [data, rows, columns, row_stride, column_stride, type] = *required(matrix, "features");
-  if (type < 0 || type > (TUSSOCK_FLOAT64 | TUSSOCK_CSC)) fail_usage("{} is not a type of matrix", type);
+  const int form = type & ~TUSSOCK_FLOAT64;
+  if (form != 0 && form != TUSSOCK_ON_DEVICE && form != TUSSOCK_CSR && form != TUSSOCK_CSC) {
+    fail_usage(
+        "{} is not a type of matrix; add at most one of TUSSOCK_ON_DEVICE, TUSSOCK_CSR and TUSSOCK_CSC",
+        type);
+  }
   Elements elements;
   elements.address = rows == 0 ? data : required(data, "the data of features");
   elements.doubles = (type & TUSSOCK_FLOAT64) != 0;
-  elements.on_device = (type & TUSSOCK_ON_DEVICE) != 0;
-  if ((type & (TUSSOCK_CSR | TUSSOCK_CSC)) != 0) {
+  elements.on_device = form == TUSSOCK_ON_DEVICE;
+  if (form == TUSSOCK_CSR || form == TUSSOCK_CSC) {
     const tussock_sparse& sparse =
         *static_cast<const tussock_sparse*>(required(data, "the data of features"));
-    const std::size_t lines = (type & TUSSOCK_CSR) != 0 ? rows : columns;
+    const std::size_t lines = form == TUSSOCK_CSR ? rows : columns;
     const bool is_empty = required(sparse.starts, "starts")[lines] == 0;
     elements.address = is_empty ? nullptr : required(sparse.values, "values");
     const std::int32_t* indices = is_empty ? nullptr : required(sparse.indices, "indices");
-    if ((type & TUSSOCK_CSR) != 0) return sparse_view(elements, indices, sparse.starts, rows, columns);
+    if (form == TUSSOCK_CSR) return sparse_view(elements, indices, sparse.starts, rows, columns);
     return *copies.emplace_back(std::make_shared<SparseMatrix>(
         transpose(sparse_view(elements, indices, sparse.starts, lines, rows))));
   }
