@@ -8,6 +8,7 @@ from sklearn.metrics import accuracy_score, r2_score
 from tussock import _core
 from tussock._base import Classifier, Estimator, Path, Regressor, Rows
 from tussock._boosting import Boosting, BoostingRanker
+from tussock._data import Floats
 from tussock._parameters import Keywords
 
 
@@ -25,20 +26,30 @@ class Forest(Estimator):
         checkpoint: Path | None = None,
         checkpoint_seconds: float | None = None,
     ) -> Self:
-        """Trains. With oob_score, also scores each row by the trees that did not draw it."""
+        """Trains. With oob_score, also scores each row by the trees that did not draw it.
+
+        oob_score may be a function of (y_true, y_pred), which then replaces accuracy or R².
+        """
         control = self._control(start_from, checkpoint, checkpoint_seconds)
         control.wants_out_of_bag = bool(self.oob_score)
         labels, out_of_bag = self._train(Rows(X, y, sample_weight), control)
         self._forget("oob_score_", "oob_decision_function_", "oob_prediction_")
         if self.oob_score:
-            scored = ~np.isnan(out_of_bag[:, 0])
-            if isinstance(self, Classifier):
-                self.oob_decision_function_ = out_of_bag
-                self.oob_score_ = accuracy_score(labels[scored], out_of_bag[scored].argmax(1))
-            else:
-                self.oob_prediction_ = out_of_bag[:, 0]
-                self.oob_score_ = r2_score(labels[scored], out_of_bag[scored, 0])
+            self._score_out_of_bag(labels, out_of_bag)
         return self
+
+    def _score_out_of_bag(self, labels: Floats, predictions: Floats) -> None:
+        scored = ~np.isnan(predictions[:, 0])
+        if isinstance(self, Classifier):
+            self.oob_decision_function_ = predictions
+            usual = accuracy_score
+            truth = self.classes_[labels[scored].astype(np.intp)]
+            predicted = self.classes_[predictions[scored].argmax(1)]
+        else:
+            self.oob_prediction_ = predictions[:, 0]
+            usual, truth, predicted = r2_score, labels[scored], predictions[scored, 0]
+        metric = self.oob_score if callable(self.oob_score) else usual
+        self.oob_score_ = metric(truth, predicted) if scored.any() else np.nan
 
 
 class BoostingClassifier(Classifier, Boosting):

@@ -34,9 +34,22 @@ class SMOTE(BaseEstimator):  # type: ignore[misc]
         self.standardize = standardize
         self.n_jobs = n_jobs
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
+        return tags
+
     def fit(self, X: Any, y: Any) -> Self:
-        """There is nothing to learn; pipelines only require the method."""
+        """Only notes the columns, since a pipeline reports those of its first step as its own."""
+        self._note_columns(X, *_data.training_matrix(X))
         return self
+
+    def _note_columns(self, X: Any, matrix: _data.Matrix, features: _data.Features) -> None:
+        self.n_features_in_ = matrix.shape[1]
+        self.__dict__.pop("feature_names_in_", None)
+        if _data.is_named(X):
+            self.feature_names_in_ = np.array([name for name, _ in features], dtype=object)
 
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
         """The given rows and then the new ones, as a frame if X is one, and their labels."""
@@ -44,6 +57,8 @@ class SMOTE(BaseEstimator):  # type: ignore[misc]
         if not isinstance(matrix, np.ndarray):
             raise ValueError("SMOTE takes a dense matrix in the host's memory, but X is sparse or on the GPU")
         classes, positions = _data.encode_classes(y)
+        if len(positions) != len(matrix):
+            raise ValueError(f"X has {len(matrix)} rows but y has {len(positions)} labels")
         # Room for the most rows that there can be. Pages that are never written cost nothing.
         most_rows = len(classes) * np.bincount(positions.astype(np.intp)).max()
         room = np.empty((most_rows, matrix.shape[1]), np.float32)
@@ -57,6 +72,7 @@ class SMOTE(BaseEstimator):  # type: ignore[misc]
             bool(self.standardize),
             room[len(matrix) :].ravel(),
         )
+        self._note_columns(X, matrix, features)
         balanced = room[: len(matrix) + len(labels)].astype(matrix.dtype, copy=False)
         balanced[: len(matrix)] = matrix
         frame = _data.as_frame(X)

@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,9 @@ import polars as pl
 import pytest
 from imblearn.pipeline import Pipeline
 from sklearn.base import clone, is_classifier
-from sklearn.metrics import log_loss
+from sklearn.metrics import f1_score, log_loss, mean_absolute_error
 from sklearn.model_selection import GridSearchCV
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
 from tussock import SMOTE, BoostingClassifier, BoostingRegressor, ForestClassifier, ForestRegressor, load
@@ -158,6 +160,21 @@ def test_the_out_of_bag_score_is_near_a_held_out_one(table, kind):
     assert model.fit(X[:250], y[:250]).oob_score_ == pytest.approx(model.score(X[250:], y[250:]), abs=0.12)
 
 
+def test_the_out_of_bag_score_may_be_a_function_of_the_given_labels(table):
+    X, y = table[0], np.where(table[1]["binary"], "high", "low")
+    model = ForestClassifier(oob_score=partial(f1_score, pos_label="high")).fit(X, y)
+    predicted = model.classes_[model.oob_decision_function_.argmax(1)]
+    assert model.oob_score_ == f1_score(y, predicted, pos_label="high")
+    y = table[1]["amount"]
+    model = ForestRegressor(oob_score=mean_absolute_error).fit(X, y)
+    assert model.oob_score_ == pytest.approx(mean_absolute_error(y, model.oob_prediction_))
+
+
+def test_with_no_row_out_of_bag_there_is_a_model_but_no_score():
+    model = ForestRegressor(oob_score=True).fit([[1.0]], [2.0])
+    assert np.isnan(model.oob_score_) and model.predict([[1.0]]) == [2]
+
+
 def test_parameters_come_from_the_engines_table(table):
     assert inspect.signature(BoostingRegressor).parameters["learning_rate"].default == 0.1
     assert BoostingRegressor(eta=0.3, seed=1).set_params(nthread=2).get_params().items() >= {
@@ -217,3 +234,14 @@ def test_smote_warns_of_a_small_class(cases):
     with pytest.warns(UserWarning, match="3"):
         _, y = SMOTE().fit_resample(table.drop(columns="y").to_numpy(), table.y)
     assert list(np.bincount(y)) == [20, 20]
+
+
+def test_a_pipeline_that_starts_with_smote_knows_its_columns(table):
+    X, y = pd.DataFrame(table[0]).add_prefix("x"), table[1]["binary"]
+    pipeline = Pipeline([("smote", SMOTE()), ("model", ForestClassifier(n_estimators=2))]).fit(X, y)
+    assert (pipeline.n_features_in_, list(pipeline.feature_names_in_)) == (4, list(X))
+    smote = pipeline["smote"].fit(table[0][:, :3], y)
+    assert smote.n_features_in_ == 3 and not hasattr(smote, "feature_names_in_")
+    assert get_tags(smote).input_tags.allow_nan
+    with pytest.raises(ValueError, match="400 rows but y has 0 labels"):
+        smote.fit_resample(X, [])
