@@ -12,7 +12,7 @@ class Reader final : public DeviceReader {
 
   Survey survey(MatrixView features) const override {
     const std::unique_ptr<Device> device = open_();
-    device->accept_foreign(features.data.address);
+    device->accept_foreign(features);
     SurveyValues kernel{features, {}, {}};
     const auto memory = allocate(*device, [&](Arena& arena) {
       arena.carve(kernel.has_missing, features.columns);
@@ -44,7 +44,7 @@ class Reader final : public DeviceReader {
  private:
   static std::shared_ptr<const float> gather(Device& device, MatrixView features,
                                              std::span<const std::size_t> rows) {
-    device.accept_foreign(features.data.address);
+    device.accept_foreign(features);
     GatherRows kernel{features, {}, {}};
     const auto memory = allocate(device, [&](Arena& arena) {
       arena.carve(kernel.gathered, (rows.empty() ? features.rows : rows.size()) * features.columns);

@@ -117,18 +117,6 @@ class Card final : public Device {
         own(create, cudaFree, fmt::format("allocating {} bytes with {} free", bytes, free_bytes())));
   }
 
-  void accept_foreign(const void* address) override {
-    cudaPointerAttributes attributes = {};
-    check(cudaPointerGetAttributes(&attributes, address), "locating the features");
-    if (attributes.type == cudaMemoryTypeUnregistered)
-      fail_usage("the features are not in the memory of a CUDA card");
-    if (attributes.type == cudaMemoryTypeDevice && attributes.device != card_) {
-      fail_usage("the features are on cuda:{0}, not cuda:{1}; set device to cuda:{0}", attributes.device,
-                 card_);
-    }
-    check(cudaDeviceSynchronize(), "waiting for the features");
-  }
-
   void copy_in(void* device, const void* host, std::size_t bytes) override {
     check(cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, stream()), "copying to the card");
     // The caller's memory may be pinned, and then the copy would read it later.
@@ -145,6 +133,21 @@ class Card final : public Device {
   }
 
  private:
+  void accept_address(const void* address) override {
+    cudaPointerAttributes attributes = {};
+    check(cudaPointerGetAttributes(&attributes, address), "locating the features");
+    if (attributes.type == cudaMemoryTypeUnregistered)
+      fail_usage("the features are not in the memory of a CUDA card");
+    if (attributes.type == cudaMemoryTypeDevice && attributes.device != card_) {
+      fail_usage("the features are on cuda:{0}, not cuda:{1}; set device to cuda:{0}", attributes.device,
+                 card_);
+    }
+    // Registered memory of the host's can have another address on the card, or none.
+    if (attributes.type == cudaMemoryTypeHost && attributes.devicePointer != address)
+      fail_usage("cuda:{} cannot read the features at their address; copy them to the card", card_);
+    check(cudaDeviceSynchronize(), "waiting for the features");
+  }
+
   void queue(const Launch& launch) override {
     const char* name = std::visit([](const auto& chosen) { return chosen.kName; }, launch.kernel);
     void* argument = argument_of(launch.kernel);

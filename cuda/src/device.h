@@ -69,8 +69,12 @@ class Device {
   virtual std::size_t free_bytes() const = 0;
   /// The memory may outlive this object.
   virtual std::shared_ptr<std::byte> allocate(std::size_t bytes) = 0;
-  /// Checks that memory of the caller's is on this card, and waits for whatever is still writing it.
-  virtual void accept_foreign(const void* address) = 0;
+
+  /// Checks that a matrix of the caller's is on this card, and waits for whatever is still writing it. An
+  /// empty one need have no address.
+  void accept_foreign(MatrixView matrix) {
+    if (matrix.rows > 0) accept_address(matrix.data.address);
+  }
 
   /// The host's memory may be reused once this returns.
   virtual void copy_in(void* device, const void* host, std::size_t bytes) = 0;
@@ -112,6 +116,7 @@ class Device {
 
  protected:
   bool is_recording() const { return recording_ != nullptr; }
+  virtual void accept_address(const void* address) = 0;
   virtual void queue(const Launch& launch) = 0;
 
   /// This one queues the launches one by one.

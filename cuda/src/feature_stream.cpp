@@ -48,7 +48,7 @@ MatrixView StagedRows::place(Device& device, std::size_t first_row, int threads)
   if (features_.is_sparse()) return place_sparse(device);
   const MatrixView stretch = features_.slice(first_row, smaller(stretch_rows_, features_.rows - first_row));
   if (stretch.data.on_device) {
-    device.accept_foreign(stretch.data.address);
+    device.accept_foreign(stretch);
     return stretch;
   }
   if (!stretch.data.doubles && stretch.column_stride == 1 && stretch.row_stride == stretch.columns) {

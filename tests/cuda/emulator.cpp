@@ -36,8 +36,6 @@ class EmulatedDevice final : public cuda::Device {
             }};
   }
 
-  void accept_foreign(const void* address) override { require_allocated(address, 0); }
-
   void copy_in(void* device, const void* host, std::size_t bytes) override {
     require_allocated(device, bytes);
     std::memcpy(device, host, bytes);
@@ -56,6 +54,8 @@ class EmulatedDevice final : public cuda::Device {
   }
 
  private:
+  void accept_address(const void* address) override { require_allocated(address, 0); }
+
   void queue(const cuda::Launch& launch) override {
     std::visit([&](const auto& chosen) { run(chosen, launch.grid); }, launch.kernel);
   }
