@@ -13,7 +13,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::size_t kTileRows = 2048;  // Their codes stay in the second-level cache between passes.
+constexpr std::size_t kTileRows = 1024;  // Their codes stay in the second-level cache between passes.
 constexpr std::size_t kAdjacentPass = 16;
 constexpr std::size_t kScatteredPass = 8;  // Each feature's address takes a register.
 
@@ -36,32 +36,84 @@ struct Pass {
   std::int64_t* raw;
 };
 
-/// With adjacent byte codes every offset is a constant.
-template <int Words, class Code, bool Adjacent, std::size_t Width>
-void add_rows(const Pass& pass) {
+/// Keeps the compiler from folding the value's arithmetic into its uses, which there costs an instruction or
+/// two for every update that the addressing mode would have done for nothing.
+template <class T>
+TUSSOCK_INLINE T settled(T value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
+/// Adds `value` at eight codes, or as many as there are, which are the bytes of a word.
+template <std::size_t Count>
+TUSSOCK_INLINE void add_at_bytes(std::int64_t* raw, std::uint64_t codes, std::int64_t value) {
+#pragma GCC unroll 8
+  for (std::size_t at = 0; at < (Count < 8 ? Count : 8); ++at) {
+    (raw + at * kByteRawStride)[settled(codes & 0xff)] += value;
+    codes = settled(codes >> 8);
+  }
+}
+
+/// Narrow bins and adjacent byte codes. Loads are what the loop is short of, so one fetches eight codes, and
+/// does so a row early, where it need not queue behind this row's stores.
+template <std::size_t Width>
+void add_adjacent_rows(const Pass& pass) {
+  static_assert(Width <= 16);
+  const std::size_t row_bytes = pass.group.row_bytes;
+  const std::byte* codes = pass.group.columns[pass.first_column].codes;
+  const std::int64_t* row_bins = pass.row_bins;
+  std::int64_t* raw = settled(pass.raw + pass.first_column * kByteRawStride);
+  struct Row {
+    std::uint64_t first_codes, later_codes;
+    std::int64_t value;
+  };
+  const auto load = [&](std::size_t row) {
+    Row loaded{0, 0, row_bins[row]};
+    std::memcpy(&loaded.first_codes, codes + row * row_bytes, 8);
+    if constexpr (Width > 8) std::memcpy(&loaded.later_codes, codes + row * row_bytes + 8, 8);
+    return loaded;
+  };
+  const auto add = [raw](const Row& row) {
+    add_at_bytes<Width>(raw, row.first_codes, row.value);
+    if constexpr (Width > 8) add_at_bytes<Width - 8>(raw + 8 * kByteRawStride, row.later_codes, row.value);
+  };
+  Row waiting = load(pass.rows.front());
+  for (const std::uint32_t& row : pass.rows.subspan(1)) {
+    __builtin_prefetch(codes + (&row)[kLookAhead] * row_bytes);
+    __builtin_prefetch(row_bins + (&row)[kLookAhead]);
+    add(std::exchange(waiting, load(row)));
+  }
+  add(waiting);
+}
+
+template <int Words, class Code, std::size_t Width>
+void add_scattered_rows(const Pass& pass) {
   using Value = typename Packed<Words>::Type;
   const std::size_t raw_stride = sizeof(Code) == 1 ? kByteRawStride : pass.group.raw_stride;
   const std::size_t row_bytes = pass.group.row_bytes;
-  const auto* __restrict row_bins = reinterpret_cast<const Value*>(pass.row_bins);
-  auto* __restrict raw = reinterpret_cast<Value*>(pass.raw) + pass.first_column * raw_stride;
+  const auto* row_bins = reinterpret_cast<const Value*>(pass.row_bins);
+  Value* raw = settled(reinterpret_cast<Value*>(pass.raw) + pass.first_column * raw_stride);
   const std::byte* columns[Width];
   for (std::size_t at = 0; at < Width; ++at) columns[at] = pass.group.columns[pass.first_column + at].codes;
 
-  const std::uint32_t* end = pass.rows.data() + pass.rows.size();
-  for (const std::uint32_t* row = pass.rows.data(); row != end; ++row) {
-    __builtin_prefetch(columns[0] + row[kLookAhead] * row_bytes);
-    __builtin_prefetch(row_bins + row[kLookAhead]);
-    const std::size_t offset = *row * row_bytes;
-    const Value value = row_bins[*row];
-    std::uint32_t four = 0;
-#pragma GCC unroll 32
-    for (std::size_t at = 0; at < Width; ++at) {
-      // Loads are what the loop is short of, so one fetches four adjacent codes.
-      if (Adjacent && at % 4 == 0) std::memcpy(&four, columns[0] + offset + at, sizeof(four));
-      const std::size_t code =
-          Adjacent ? four >> 8 * (at % 4) & 0xff : *reinterpret_cast<const Code*>(columns[at] + offset);
-      (raw + at * raw_stride)[code] += value;
-    }
+  for (const std::uint32_t& row : pass.rows) {
+    __builtin_prefetch(columns[0] + (&row)[kLookAhead] * row_bytes);
+    __builtin_prefetch(row_bins + (&row)[kLookAhead]);
+    const std::size_t offset = row * row_bytes;
+    const Value value = row_bins[row];
+#pragma GCC unroll 8
+    for (std::size_t at = 0; at < Width; ++at)
+      (raw + at * raw_stride)[settled<std::size_t>(*reinterpret_cast<const Code*>(columns[at] + offset))] +=
+          value;
+  }
+}
+
+template <int Words, class Code, bool Adjacent, std::size_t Width>
+void add_rows(const Pass& pass) {
+  if constexpr (Adjacent) {
+    add_adjacent_rows<Width>(pass);
+  } else {
+    add_scattered_rows<Words, Code, Width>(pass);
   }
 }
 

@@ -6,7 +6,7 @@
 namespace tussock::cpu {
 
 /// In rows; about the time that main memory takes to answer.
-constexpr std::size_t kLookAhead = 48;
+constexpr std::size_t kLookAhead = 24;
 
 /// Adds row_bins[row] to the row's code of each column in the group. `raw` has the group's columns
 /// FeatureGroup::raw_stride slots apart. `rows` lies in a Buffer, since it is read ahead.
