@@ -11,14 +11,17 @@ namespace tussock::cpu {
 namespace {
 
 constexpr std::size_t kShardsPerThread = 4;
+constexpr std::size_t kMostShardsPerThread = 16;
 constexpr std::size_t kLeastShardRows = 2048;
+constexpr std::size_t kLargeShardRows = 16384;
 constexpr std::size_t kLeastParallelRows = 8192;
 constexpr std::size_t kNodesPerThread = 16;
 constexpr std::size_t kMostExchangedSlots = 1 << 23;
 
 std::uint32_t shard_size(std::size_t rows, int threads) {
-  return threads == 1 ? std::max<std::size_t>(rows, 1)
-                      : std::max(kLeastShardRows, ceil_divide(rows, kShardsPerThread * threads));
+  if (threads == 1) return std::max<std::size_t>(rows, 1);
+  // Where shards stay large, more of them shorten the wait for the last.
+  return std::clamp(kLargeShardRows, ceil_divide(rows, kMostShardsPerThread * threads), std::max(kLeastShardRows, ceil_divide(rows, kShardsPerThread * threads)));
 }
 
 }  // namespace

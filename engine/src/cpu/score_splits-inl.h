@@ -11,12 +11,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <bool General, class BinType, class Integer = typename BinType::Integer>
 HWY_INLINE Integer score_splits(const BinType* HWY_RESTRICT lefts, std::size_t count, BinType withheld,
                                 const ScanNode& node, int direction, Integer* HWY_RESTRICT scores) {
-  if (!General && all_lose(lefts, count, withheld, node)) return kNoScore;
   const auto total = BinType::from(node.total);
   const ScanRules rules = node.rules;
   Integer highest = kNoScore;
   std::size_t at = 0;
 #if HWY_TARGET != HWY_SCALAR
+  if (!General && all_lose(lefts, count, withheld, node)) return kNoScore;
   // Left to itself, GCC spends half of the loop's AVX2 instructions on taking the words apart.
   if constexpr (BinType::kWords == 1) {
     constexpr std::size_t kLaneCount = hn::MaxLanes(hn::ScalableTag<std::int32_t>());

@@ -16,7 +16,9 @@ namespace {
 /// Work is counted in histogram updates. Below this much, waking threads costs more than they save.
 constexpr std::size_t kLeastParallelWork = 20'000;
 constexpr std::size_t kLeastPartWork = 30'000;
+constexpr std::size_t kLargePartWork = 300'000;  // Beside this much, adding up the parts costs little.
 constexpr std::size_t kTasksPerThread = 4;
+constexpr std::size_t kMostTasksPerThread = 16;
 
 std::size_t raw_words(const FeatureGroup& group, BinKind kind) { return group.raw_slots * kind.words(); }
 
@@ -83,7 +85,7 @@ int SplitFinder::plan_tasks() {
   }
   if (workers_.size() == 1 || work < kLeastParallelWork) return 1;
 
-  const std::size_t part_work = std::max(kLeastPartWork, work / (kTasksPerThread * workers_.size()));
+  const std::size_t part_work = std::clamp(kLargePartWork, work / (kMostTasksPerThread * workers_.size()), std::max(kLeastPartWork, work / (kTasksPerThread * workers_.size())));
   for (std::size_t index = 0; index < tasks_.size(); ++index) {
     Task& task = tasks_[index];
     const OpenNode& node = *jobs_[task.job].built;

@@ -59,12 +59,10 @@ class SplitScreen {
  private:
   hn::Vec<Floats> lambda_, mean_, scale_, scaled_sum_, slack_, signs_;
 };
-#endif
 
 /// True only if sending any of `lefts`, less `withheld`, left scores below the node's best.
 template <class BinType>
 HWY_INLINE bool all_lose(const BinType* lefts, std::size_t count, BinType withheld, const ScanNode& node) {
-#if HWY_TARGET != HWY_SCALAR
   const SplitScreen::Bins bins;
   constexpr std::size_t kLaneCount = hn::MaxLanes(bins);
   constexpr std::size_t kLeastWorthwhile = 48;
@@ -78,10 +76,8 @@ HWY_INLINE bool all_lose(const BinType* lefts, std::size_t count, BinType withhe
   for (std::size_t at = 0; at + 2 * kLaneCount < count; at += 2 * kLaneCount) add_from(at);
   add_from(count - 2 * kLaneCount);
   return screen.all_lose();
-#else
-  return false;
-#endif
 }
+#endif
 
 }  // namespace tussock::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
