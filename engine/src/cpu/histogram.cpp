@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cpu/sparse_blocks.h"
+#include "settled.h"
 
 namespace tussock::cpu {
 namespace {
@@ -35,14 +36,6 @@ struct Pass {
   std::span<const std::uint32_t> rows;
   std::int64_t* raw;
 };
-
-/// Keeps the compiler from folding the value's arithmetic into its uses, which there costs an instruction or
-/// two for every update that the addressing mode would have done for nothing.
-template <class T>
-TUSSOCK_INLINE T settled(T value) {
-  asm("" : "+r"(value));
-  return value;
-}
 
 /// Adds `value` at eight codes, or as many as there are, which are the bytes of a word.
 template <std::size_t Count>

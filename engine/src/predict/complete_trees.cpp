@@ -2,17 +2,21 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
 #include "core/elementary.h"
+#include "settled.h"
 
 namespace tussock {
 namespace {
 
+static_assert(std::endian::native == std::endian::little);
+
 constexpr std::uint32_t kMostDepth = 8;
 constexpr std::uint32_t kMostFeatures = 1024;  // Their keys are on the stack.
 constexpr std::size_t kMostSwelling = 8;
-constexpr std::size_t kTogether = 8;  // Walks whose places stay in registers.
+constexpr std::size_t kTogether = 12;  // Walks whose places stay in registers.
 
 // A tree of n leaves is 3n words. Node i, from 1, has at 2i the highest key that goes left, and at 2i + 1
 // which of the row's keys it reads. The leaves' values follow. Word 0 is the tree's output.
@@ -54,15 +58,16 @@ template <std::uint32_t Depth, std::size_t Count, class Add>
 TUSSOCK_INLINE void walk_together(const std::uint32_t* first, const std::uint32_t* keys, const Add& add) {
   std::size_t places[Count];
   std::ranges::fill(places, 1);
-#pragma GCC unroll 8
+#pragma GCC unroll 12
   for (std::uint32_t level = 0; level < Depth; ++level) {
-#pragma GCC unroll 8
+#pragma GCC unroll 12
     for (std::size_t at = 0; at < Count; ++at) {
-      const std::uint32_t* node = first + at * tree_words(Depth) + 2 * places[at];
-      places[at] = 2 * places[at] + (node[0] < keys[node[1]] ? 1 : 0);
+      std::uint64_t node = 0;
+      std::memcpy(&node, first + at * tree_words(Depth) + 2 * places[at], sizeof(node));
+      places[at] = settled(2 * places[at]) + (static_cast<std::uint32_t>(node) < keys[node >> 32] ? 1 : 0);
     }
   }
-#pragma GCC unroll 8
+#pragma GCC unroll 12
   for (std::size_t at = 0; at < Count; ++at) {
     const std::uint32_t* words = first + at * tree_words(Depth);
     add(words[0], same_bits<float>(words[(1U << Depth) + places[at]]));

@@ -9,7 +9,7 @@
 namespace tussock {
 
 /// The single-row path for shallow trees. Each is filled out to one depth, so that the children of node i are
-/// 2i and 2i + 1, and values are compared as integers. A step is then three loads, a compare and an add.
+/// 2i and 2i + 1, and values are compared as integers. A step is then two loads, a compare and an add.
 class CompleteTrees {
  public:
   /// Returns nothing for categories, vector leaves, or trees that filling out would swell.
