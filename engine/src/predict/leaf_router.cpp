@@ -39,8 +39,8 @@ HWY_INLINE hn::Mask<Bytes> is_in_set(const LeafRouter::CodeSet& set, hn::Vec<Byt
 
 /// Each step waits for the last, so several vectors of rows go through them together.
 template <std::size_t Vectors>
-HWY_INLINE void find_leaves(std::span<const LeafRouter::Step> steps, const LeafRouter::CodeSet* sets,
-                            const std::int8_t* codes, std::size_t stride, std::int8_t* found) {
+void find_leaves(std::span<const LeafRouter::Step> steps, const LeafRouter::CodeSet* sets,
+                 const std::int8_t* codes, std::size_t stride, std::int8_t* found) {
   const Bytes bytes;
   hn::Vec<Bytes> leaves[Vectors];
   for (auto& leaf : leaves) leaf = hn::Zero(bytes);
@@ -97,13 +97,16 @@ HWY_INLINE void add_values(std::span<const float> values, const std::uint8_t* le
 void route_rows(std::span<const LeafRouter::Step> steps, const LeafRouter::CodeSet* sets,
                 std::span<const float> values, std::size_t table_size, const std::uint8_t* codes,
                 std::size_t stride, std::size_t rows, float* scores) {
-  const std::size_t lanes = hn::Lanes(Bytes());
+  constexpr std::size_t kLaneCount = hn::MaxLanes(Bytes());
+  constexpr std::size_t kVectors = HWY_MIN(8, LeafRouter::kGroupRows / kLaneCount);
   HWY_ALIGN std::int8_t leaves[LeafRouter::kGroupRows] = {};
-  for (std::size_t first = 0; first < rows; first += 4 * lanes) {
+  for (std::size_t first = 0; first < rows; first += kVectors * kLaneCount) {
     const auto* group = reinterpret_cast<const std::int8_t*>(codes) + first;
-    const std::size_t count = smaller(4 * lanes, rows - first);
-    count > 2 * lanes ? find_leaves<4>(steps, sets, group, stride, leaves)
-                      : find_leaves<2>(steps, sets, group, stride, leaves);
+    const std::size_t count = smaller(kVectors * kLaneCount, rows - first);
+    const auto find = count > 4 * kLaneCount   ? find_leaves<kVectors>
+                      : count > 2 * kLaneCount ? find_leaves<4>
+                                               : find_leaves<2>;
+    find(steps, sets, group, stride, leaves);
     for (std::size_t k = 0; k * table_size < values.size(); ++k) {
       add_values(values.subspan(k * table_size, table_size), reinterpret_cast<const std::uint8_t*>(leaves),
                  count, scores + k * LeafRouter::kGroupRows + first);

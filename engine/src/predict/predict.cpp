@@ -111,7 +111,12 @@ void Predictor::route(const RoutedTrees& trees, const PredictionJob& job) const 
   const std::size_t outputs = ensemble_.outputs();
   std::vector<Buffer<std::uint8_t>> codes(job.threads);
   std::vector<Buffer<float>> scores(job.threads);
-  parallel_blocks(job.features.rows, kRows, job.threads, [&](std::size_t begin, std::size_t end, int worker) {
+  // A short batch is shared out in whole vectors of rows, if the trees are many enough to repay the threads.
+  constexpr std::size_t kVectorRows = 64;
+  const std::size_t rows = job.features.rows;
+  const std::size_t sharers = rows * ensemble_.trees.size() < 8 * kLeastParallelWork ? 1 : job.threads;
+  const std::size_t block = std::min(kRows, ceil_divide(rows, sharers * kVectorRows) * kVectorRows);
+  parallel_blocks(rows, block, job.threads, [&](std::size_t begin, std::size_t end, int worker) {
     codes[worker].ensure(trees.scratch_bytes());
     scores[worker].ensure(outputs * kRows);
     float* sums = scores[worker].data();
