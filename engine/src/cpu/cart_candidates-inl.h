@@ -55,10 +55,15 @@ HWY_INLINE void drain_histogram(std::int32_t* histogram, std::size_t size, std::
   for (std::size_t at = 0; at < size; at += lanes) {
     auto running = hn::Load(integers, histogram + at);
     hn::Store(hn::Zero(integers), integers, histogram + at);
-    HWY_UNROLL(4)
-    for (std::int32_t shift = 1; shift < lanes; shift *= 2) {
-      const auto earlier =
-          hn::IndicesFromVec(integers, hn::Max(hn::Iota(integers, -shift), hn::Zero(integers)));
+#if HWY_TARGET != HWY_SCALAR
+    // Moves within a block of four lanes are much cheaper than those between blocks.
+    running = hn::Add(running, hn::ShiftLeftLanes<1>(integers, running));
+    running = hn::Add(running, hn::ShiftLeftLanes<2>(integers, running));
+#endif
+    HWY_UNROLL(2)
+    for (std::int32_t shift = 4; shift < lanes; shift *= 2) {
+      const auto block_end = hn::Or(hn::Iota(integers, -shift), hn::Set(integers, 3));
+      const auto earlier = hn::IndicesFromVec(integers, hn::Max(block_end, hn::Zero(integers)));
       running = hn::Add(
           running, hn::IfThenZeroElse(hn::FirstN(integers, shift), hn::TableLookupLanes(running, earlier)));
     }
