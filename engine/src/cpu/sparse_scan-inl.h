@@ -4,21 +4,24 @@
 HWY_BEFORE_NAMESPACE();
 namespace tussock::cpu::HWY_NAMESPACE {
 
-/// Offers the split at one slot of a plain block exactly, if the node may use it.
+/// Offers the split at one slot of a plain block exactly, if the node may use it. Returns the next slot
+/// that it might use.
 template <class BinType>
-HWY_NOINLINE void offer_slot(const ScanTask& task, std::size_t slot, const BinType& running, ScanNode& node) {
+HWY_NOINLINE std::size_t offer_slot(const ScanTask& task, std::size_t slot, const BinType& running,
+                                    ScanNode& node) {
   const auto& members = task.group.sparse->members;
   const SparseBlock::Member& member = *std::prev(std::ranges::upper_bound(
       members, slot, {}, [](const SparseBlock::Member& other) { return other.feature.first_slot; }));
   const std::uint32_t feature = member.feature.feature;
   const std::uint32_t bin = member.split_of_slot(slot);
   const std::uint32_t rank = task.settings.features.rank_in_tree(task.tree_key, feature);
-  if (!task.scores(node, feature, rank)) return;
-  if (task.settings.random_thresholds && bin != random_bin(node.key, feature, member.feature.bins - 1))
-    return;
-  offer_bin<BinType>(node.best, {feature, bin, task.direction(feature)},
-                     bin < member.usual ? running.sums() : node.total - running.sums(), {}, node.total,
-                     node.rules);
+  if (!task.scores(node, feature, rank)) return member.feature.first_slot + member.feature.bins - 1;
+  if (!task.settings.random_thresholds || bin == random_bin(node.key, feature, member.feature.bins - 1)) {
+    offer_bin<BinType>(node.best, {feature, bin, task.direction(feature)},
+                       bin < member.usual ? running.sums() : node.total - running.sums(), {}, node.total,
+                       node.rules);
+  }
+  return slot + 1;
 }
 
 /// A split scores the same whichever side is called left, and a constraint can only rule it out. So all slots
@@ -28,11 +31,15 @@ HWY_NOINLINE void score_plain_slots(const ScanTask& task, std::size_t first, std
                                     const BinType* HWY_RESTRICT running,
                                     typename BinType::Integer* HWY_RESTRICT scores, ScanNode& node) {
   const auto highest = score_splits<General>(running, count, BinType(), node, 0, scores);
-  for (std::size_t at = 0; at < count && highest >= larger<std::int64_t>(node.best.candidate.score, 0);
-       ++at) {
-    if (scores[at] >= larger<std::int64_t>(node.best.candidate.score, 0))
-      offer_slot(task, first + at, running[at], node);
-  }
+  const auto could_win = [&node](std::int64_t score) {
+    return score >= larger<std::int64_t>(node.best.candidate.score, 0);
+  };
+  if (!could_win(highest)) return;
+  // With the highest offered first, the slots on the way up to it need not be.
+  const std::size_t top = std::find(scores, scores + count, highest) - scores;
+  offer_slot(task, first + top, running[top], node);
+  for (std::size_t at = 0; at < count && could_win(highest);)
+    at = could_win(scores[at]) ? offer_slot(task, first + at, running[at], node) - first : at + 1;
 }
 
 /// Lays a member's running sums out as a dense feature's are, and scores them as one.
