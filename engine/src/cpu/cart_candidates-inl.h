@@ -9,8 +9,8 @@ HWY_BEFORE_NAMESPACE();
 namespace tussock::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::size_t kCandidateRun = 16;
-using Integers = hn::CappedTag<std::int32_t, kCandidateRun>;
+using Integers = hn::CappedTag<std::int32_t, 16>;
+constexpr std::size_t kCandidateRun = HWY_MAX(8, hn::MaxLanes(Integers()));
 
 HWY_INLINE std::size_t in_whole_runs(std::size_t count) {
   return (count + kCandidateRun - 1) & ~(kCandidateRun - 1);
@@ -86,8 +86,8 @@ class CandidateQueue {
     weight_ = weight;
     least_weight_ = least_weight;
     best_ = {};
-    // An odd number of runs keeps the channels in different cache sets.
-    capacity_ = larger(kLeastCapacity, in_whole_runs(most_candidates)) | kCandidateRun;
+    // An odd number of cache lines keeps the channels in different cache sets.
+    capacity_ = (ceil_divide<std::size_t>(larger(kLeastCapacity, most_candidates), 16) | 1) * 16;
     bins_.ensure(capacity_);
     histogram_.ensure(capacity_);
     left_weights_.ensure(capacity_);
@@ -139,6 +139,26 @@ class CandidateQueue {
       }
       histogram_[slot_of(usual)] += rest;
       drain_histogram(histogram_.data(), count, sums_of(at) + size_);
+    }
+    size_ += count;
+  }
+
+  /// Queues the candidates of the last add_all() again, with the missing rows, which have code 0, on the
+  /// right.
+  void repeat_with_missing_right() {
+    const Entry last = entries_.back();
+    const std::size_t first = entries_.size() > 1 ? entries_[entries_.size() - 2].end : 0;
+    const std::size_t count = last.end - first;
+    const std::size_t zero = std::find(&bins_[first], &bins_[last.end], 0) - bins_.data();
+    // If this empties the queue, the copies go over the originals or before them.
+    std::memmove(queue({kNoScore, last.kind.feature, Missing::right}, count), &bins_[first],
+                 count * sizeof(std::int32_t));
+    const Integers integers;
+    for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
+      std::int32_t* sums = sums_of(channel);
+      const auto missing = hn::Set(integers, sums[zero]);
+      for (std::size_t at = 0; at < count; at += hn::Lanes(integers))
+        hn::Store(hn::Sub(hn::Load(integers, sums + first + at), missing), integers, sums + size_ + at);
     }
     size_ += count;
   }
@@ -216,6 +236,7 @@ class CandidateQueue {
         ++rank;
       }
     }
+    std::fill(chosen + count, chosen + in_whole_runs(count), chosen[count - 1]);
     for (std::size_t row = 0; row < rows_; ++row) codes[row] = ranks_[codes[row]];
     tally(codes, in_whole_runs(count));
   }

@@ -76,6 +76,12 @@ class Splitter final : public CartSplitter {
   /// Codes of several features are fetched together, up to this many, so that their cache misses overlap.
   static constexpr std::size_t kFetchedCodes = 2048;
 
+  /// Totals of the classes up to and including one.
+  struct ClassEnd {
+    std::uint32_t rows;
+    std::int32_t weight;
+  };
+
   void reserve(std::size_t rows) {
     // Bootstrap samples differ a little in size.
     const std::size_t size = weights_.size() >= rows ? rows : rows + rows / 32;
@@ -112,11 +118,33 @@ class Splitter final : public CartSplitter {
     channels_.push_back({values, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end), total});
   }
 
+  /// Without a branch on where a class ends, which would be mispredicted each time.
+  void add_short_classes(std::size_t most_classes) {
+    const float* labels = node_.labels;
+    const std::int32_t* weights = weights_.data();
+    class_ends_.ensure(most_classes + 1);
+    ClassEnd* last = class_ends_.data() + 1;
+    std::int32_t weight = 0;
+    for (std::uint32_t at = 0, count = node_.count; at < count; ++at) {
+      last += labels[at] > labels[at - (at > 0 ? 1 : 0)] ? 1 : 0;
+      *last = {at + 1, weight += weights[at]};
+    }
+    for (const ClassEnd* before = class_ends_.data(); before != last; ++before)
+      channels_.push_back({weights, before->rows, before[1].rows, before[1].weight - before->weight});
+    weight_ = weight;
+  }
+
   /// These set the channels, or return false if the node is pure.
   bool describe_classes() {
     const float* labels = node_.labels;
     if (labels[0] == labels[node_.count - 1]) return false;
     round_weights();
+    constexpr std::size_t kLongClass = 64;
+    const auto most_classes = static_cast<std::size_t>(labels[node_.count - 1] - labels[0]) + 1;
+    if (node_.count < kLongClass * most_classes) {
+      add_short_classes(most_classes);
+      return true;
+    }
     for (std::size_t begin = 0, end = 0; begin < node_.count; begin = end) {
       end = std::upper_bound(labels + begin, labels + node_.count, labels[begin]) - labels;
       add_channel(weights_.data(), begin, end);
@@ -212,21 +240,25 @@ class Splitter final : public CartSplitter {
     const std::span node_codes(codes, node_.count);
     const bool has_missing = cut.has_missing && std::ranges::count(node_codes, 0) > 0;
     Candidate kind{kNoScore, draw, has_missing ? Missing::left : Missing::unseen};
-    if (settings_.random_thresholds) {
-      std::uint32_t lowest = kUnlimited;
-      std::uint32_t highest = 0;
-      for (const std::uint32_t code : node_codes) {
-        lowest = smaller(lowest, code - (has_missing ? 1 : 0));  // A missing code wraps to the top.
-        highest = larger(highest, code);
-      }
-      kind.bin = random_bin_between(key_, feature, lowest + (has_missing ? 1 : 0), highest);
+    if (!settings_.random_thresholds) {
+      const bool may_be_constant = node_codes.front() == node_codes.back();
+      if (may_be_constant && std::ranges::count(node_codes, codes[0]) == std::ssize(node_codes)) return;
+      queue_.add_all(kind, codes, bins);
+      if (has_missing) queue_.repeat_with_missing_right();
+      return;
     }
-    settings_.random_thresholds ? queue_.add_one(kind, codes) : queue_.add_all(kind, codes, bins);
+    std::uint32_t lowest = kUnlimited;
+    std::uint32_t highest = 0;
+    for (const std::uint32_t code : node_codes) {
+      lowest = smaller(lowest, code - (has_missing ? 1 : 0));  // A missing code wraps to the top.
+      highest = larger(highest, code);
+    }
+    kind.bin = random_bin_between(key_, feature, lowest + (has_missing ? 1 : 0), highest);
+    queue_.add_one(kind, codes);
     if (!has_missing) return;
-    fetch_codes(feature, codes);
     std::ranges::replace(node_codes, 0, static_cast<std::int32_t>(bins));
     kind.missing = Missing::right;
-    settings_.random_thresholds ? queue_.add_one(kind, codes) : queue_.add_all(kind, codes, bins + 1);
+    queue_.add_one(kind, codes);
   }
 
   /// Moves the values of the rows that go left to the front. Both sides keep their order.
@@ -270,6 +302,7 @@ class Splitter final : public CartSplitter {
   NodeScale scale_;
   std::int32_t weight_ = 0;
   std::vector<Channel> channels_;
+  Buffer<ClassEnd> class_ends_;  ///< After one that is always zero.
   std::vector<std::uint32_t> drawn_;
   Buffer<std::int32_t> weights_;
   Buffer<std::int32_t> targets_;
