@@ -79,20 +79,35 @@ def _names_of(values: list[Any]) -> list[str]:
     return list(map(str if set(map(type, values)) <= {str, int} else name_of, values))
 
 
-def _codes(column: nw.Series[Any], categories: list[str]) -> NDArray[Any]:
+class _Columns:
+    """A frame whose types and distinct values are worked out once: that is most of a small job."""
+
+    def __init__(self, frame: nw.DataFrame[Any]) -> None:
+        self.frame = frame
+        self.schema = frame.schema
+        self._factors: dict[str, tuple[NDArray[Any], list[Any]]] = {}
+
+    def factors(self, name: str) -> tuple[NDArray[Any], list[Any]]:
+        if name not in self._factors:
+            rows, values = _factorize(self.frame.get_column(name))
+            self._factors[name] = rows.astype(np.min_scalar_type(-1 - len(values))), values
+        return self._factors[name]
+
+
+def _codes(columns: _Columns, column: str, categories: list[str]) -> NDArray[Any]:
     known = dict(zip(categories, range(len(categories)), strict=True))
-    rows, values = _factorize(column)
+    rows, values = columns.factors(column)
     names = _names_of(values)
     if unseen := [name for name in names if name not in known]:
-        message = f'column "{column.name}": "{unseen[0]}" was not seen in training, so it counts as missing'
+        message = f'column "{column}": "{unseen[0]}" was not seen in training, so it counts as missing'
         warnings.warn(message, stacklevel=2)
     codes: NDArray[Any] = np.array([*(known.get(name, np.nan) for name in names), np.nan], float)[rows]
     return codes
 
 
-def _frame_matrix(frame: nw.DataFrame[Any], features: Features) -> NDArray[Any]:
+def _frame_matrix(columns: _Columns, features: Features) -> NDArray[Any]:
     """The frame's columns are the features, in order."""
-    schema = frame.schema
+    frame, schema = columns.frame, columns.schema
     for (name, dtype), (_, categories) in zip(schema.items(), features, strict=True):
         if not categories and holds_categories(dtype):
             raise ValueError(f'column "{name}" holds text or categories, but the model takes numbers there')
@@ -105,25 +120,25 @@ def _frame_matrix(frame: nw.DataFrame[Any], features: Features) -> NDArray[Any]:
     matrix = np.empty(frame.shape, order="F")
     for at, (name, (_, categories)) in enumerate(zip(schema, features, strict=True)):
         if categories:
-            matrix[:, at] = _codes(frame.get_column(name), categories)
+            matrix[:, at] = _codes(columns, name, categories)
     numbers = [at for at, (_, categories) in enumerate(features) if not categories]
     if numbers:
         matrix[:, numbers] = _numbers(frame[:, numbers].to_native())
     return matrix
 
 
-def _describe(frame: nw.DataFrame[Any]) -> Features:
+def _describe(columns: _Columns) -> Features:
     def categories(name: str) -> list[str]:
-        _, values = _factorize(frame.get_column(name))
+        _, values = columns.factors(name)
         if not values:
             raise ValueError(f'column "{name}" is of text or categories, but has none; leave it out')
         texts = sorted(value for value in values if isinstance(value, str))
         return _names_of(sorted(set(values).difference(texts))) + texts
 
-    named = _has_names(frame)
+    named = _has_names(columns.frame)
     return [
         (str(name) if named else f"f{at}", categories(name) if holds_categories(dtype) else [])
-        for at, (name, dtype) in enumerate(frame.schema.items())
+        for at, (name, dtype) in enumerate(columns.schema.items())
     ]
 
 
@@ -163,9 +178,9 @@ def _plain_matrix(X: Any) -> Matrix:
 
 
 def training_matrix(X: Any) -> tuple[Matrix, Features]:
-    frame = as_frame(X)
-    features = [] if frame is None else _describe(frame)
-    matrix = _plain_matrix(X) if frame is None else _frame_matrix(frame, features)
+    columns = None if (frame := as_frame(X)) is None else _Columns(frame)
+    features = [] if columns is None else _describe(columns)
+    matrix = _plain_matrix(X) if columns is None else _frame_matrix(columns, features)
     if isinstance(matrix, np.ndarray):
         _warn_of_merged_integers(matrix, features)
     return matrix, features
@@ -189,7 +204,7 @@ def matrix_for(X: Any, features: Features, named: bool, owner: object) -> Matrix
             f"X has {source.shape[1]} features, but {type(owner).__name__} is expecting {len(features)} "
             "features as input."
         )
-    return _frame_matrix(source, features) if isinstance(source, nw.DataFrame) else source
+    return _frame_matrix(_Columns(source), features) if isinstance(source, nw.DataFrame) else source
 
 
 def on_host(values: Any, device: str | None) -> Any:
@@ -222,6 +237,8 @@ def groups(values: Any) -> NDArray[np.uint32]:
 def weights(values: Any) -> Floats | None:
     if values is None:
         return None
+    if np.isscalar(values):
+        raise ValueError("sample_weight must have a weight for each row")
     if not (vector := amounts(values)).any():
         raise ValueError("every sample weight is zero")
     return vector
