@@ -15,21 +15,11 @@ constexpr std::size_t kBlockCells =
     8192;  // Rows times outputs in one task; they stay in cache between steps.
 constexpr std::size_t kHistogramBudget = std::size_t{512} << 20;
 
-/// Threads that share a tree meet several times a level, which a small tree does not repay.
-int useful_threads(const BoostingJob& job) {
-  constexpr std::size_t kCellsInAScan = 4000;  // Of one feature, in all nodes.
-  constexpr std::size_t kCellsPerThread = 125'000;
-  const MatrixView features = job.data.features;
-  const std::size_t each_tree = (features.entry_count() + kCellsInAScan * features.columns) / kCellsPerThread;
-  return static_cast<int>(
-      std::min<std::size_t>(job.threads, job.outputs() * std::max<std::size_t>(each_tree, 1)));
-}
-
 class Session final : public BoostingSession {
  public:
   explicit Session(const BoostingJob& job)
       : job_(job),
-        threads_(useful_threads(job)),
+        threads_(job.threads),
         rows_(job.data.features.rows),
         stride_((ceil_divide(rows_, kGradientRun) | 1) * kGradientRun),
         data_(job.bins.get<BinnedData>(job.data.features, job.cuts, threads_, job.processes, job.on_binned)),

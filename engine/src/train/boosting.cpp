@@ -22,6 +22,15 @@ void check_round(const Round& round, int number) {
       number + 1);
 }
 
+/// Threads that share a tree meet several times a level, which a small tree does not repay. Nor does a small
+/// job repay starting them, which can take milliseconds.
+int useful_threads(MatrixView features, std::size_t outputs, int threads) {
+  constexpr std::size_t kCellsInAScan = 4000;  // Of one feature, in all nodes.
+  constexpr std::size_t kCellsPerThread = 125'000;
+  const std::size_t each_tree = (features.entry_count() + kCellsInAScan * features.columns) / kCellsPerThread;
+  return static_cast<int>(std::min<std::size_t>(threads, outputs * std::max<std::size_t>(each_tree, 1)));
+}
+
 }  // namespace
 
 Ensemble boost(Problem& problem, const Params& params, const TrainOptions& options, const Backend& backend) {
@@ -31,7 +40,11 @@ Ensemble boost(Problem& problem, const Params& params, const TrainOptions& optio
   Checkpoints checkpoints(problem, params, options);
   Unfinished state = checkpoints.resume({.link = loss.link, .base_scores = loss.base_scores});
   problem.start_from(state.ensemble, backend, threads);
-  Validation validation(problem, params, loss, options.metric, threads);
+  const std::size_t outputs = loss.base_scores.size();
+  int scorers = 1;
+  for (const Dataset& set : problem.validation())
+    scorers = std::max(scorers, useful_threads(set.features, outputs, threads));
+  Validation validation(problem, params, loss, options.metric, scorers);
   validation.best = state.best;
 
   const int patience = params.early_stopping_rounds;
@@ -40,7 +53,8 @@ Ensemble boost(Problem& problem, const Params& params, const TrainOptions& optio
            (patience > 0 && state.best.round >= 0 && number - state.best.round > patience);
   };
   auto number = static_cast<int>(state.ensemble.rounds());
-  BoostingJob job = plan_boosting(problem, params, loss, validation.row_metric(), number, threads);
+  BoostingJob job = plan_boosting(problem, params, loss, validation.row_metric(), number,
+                                  useful_threads(problem.training().features, outputs, threads));
   job.on_binned = options.on_binned;
   for (const std::unique_ptr<BoostingSession> session = backend.start_boosting(job); !is_over(number);
        ++number) {

@@ -133,6 +133,13 @@ double Validation::measure(std::size_t set) const {
   const MatrixView margins{scores, rows, loss_.base_scores.size(), 1, rows};
   if (custom_.measure) return custom_.measure(data, margins);
   if (!row_metric_) return measure_order(data, margins);
+  if (metric_ == Metric::log_loss && margins.columns == 1 && data.weights.empty()) {
+    // The commonest case, with nothing left in its loop to choose.
+    const auto term = [scores, labels = data.labels.data()](std::size_t row) {
+      return log_loss_term(scores + row, 0, 1, static_cast<int>(labels[row]));
+    };
+    return mean_of(sum_over_rows(rows, threads_, term), set);
+  }
   const auto weighted_term = [&, metric = *row_metric_](std::size_t row) {
     const double term = metric.term(scores + row, rows, &data.labels[row * metric.targets]);
     return data.weights.empty() ? term : term * data.weights[row];
