@@ -31,7 +31,8 @@ bool remove_prefix(std::string_view& text, std::string_view prefix) {
 }
 
 std::string_view take_digits(std::string_view& text) {
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  const std::string_view digits = {
+      text.begin(), std::ranges::find_if(text, [](char letter) { return letter < '0' || letter > '9'; })};
   text.remove_prefix(digits.size());
   return digits;
 }
@@ -81,7 +82,15 @@ std::optional<double> parse_magnitude(std::string_view text, char decimal) {
 
 }  // namespace
 
+std::optional<std::size_t> plain_decimals(std::string_view cell) {
+  remove_prefix(cell, "-");
+  if (take_digits(cell).empty()) return {};
+  const std::size_t decimals = remove_prefix(cell, ".") ? take_digits(cell).size() : 0;
+  return cell.empty() ? std::optional(decimals) : std::nullopt;
+}
+
 CellKind kind_of(std::string_view cell) {
+  if (plain_decimals(cell)) return CellKind::number;
   std::optional<double> value = parse_number(cell, '.');
   if (!value) value = parse_number(cell, ',');
   if (!value) return CellKind::text;

@@ -19,6 +19,9 @@ enum class CellKind { missing, number, text };
 /// A number counts whichever decimal mark it uses, so that the wrong mark is an error and not a category.
 CellKind kind_of(std::string_view cell);
 
+/// The digits after the point, if the cell is spelt as simply as -12.345. Far quicker than parsing it.
+std::optional<std::size_t> plain_decimals(std::string_view cell);
+
 /// The rule that makes a column numeric. A tie counts, because stray text is then reported.
 inline bool mostly_numbers(std::size_t numbers, std::size_t texts) { return numbers >= texts; }
 

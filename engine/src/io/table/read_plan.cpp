@@ -56,7 +56,13 @@ char find_decimal_mark(const Shards& shards, std::span<const ColumnUse> uses) {
   visit_cells(
       shards, undecided,
       [&](std::size_t column, std::string_view cell, const Source& source, std::size_t line) {
-        if (!may_be_numeric(uses[column]) || cell.find_first_of(".,") == std::string_view::npos) return;
+        if (!may_be_numeric(uses[column])) return;
+        // A point that groups thousands has three digits after it.
+        if (const std::optional<std::size_t> decimals = plain_decimals(cell); decimals && *decimals != 3) {
+          points += cell.find('.') != std::string_view::npos ? 1 : 0;
+          return;
+        }
+        if (cell.find_first_of(".,") == std::string_view::npos) return;
         const std::optional<double> by_point = parse_number(cell, '.');
         const std::optional<double> by_comma = parse_number(cell, ',');
         if (by_point.has_value() != by_comma.has_value()) ++(by_point ? points : commas);
