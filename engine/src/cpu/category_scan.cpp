@@ -47,37 +47,41 @@ template <class BinType>
 void score_as(const BinType* running, const PanelFeature& feature, const ScanTask& task, ScanNode& node) {
   thread_local std::vector<std::int64_t> key_space;
   thread_local std::vector<BinType> bin_space;
-  key_space.resize(larger<std::size_t>(key_space.size(), feature.bins));
+  thread_local std::vector<std::uint32_t> code_space;
+  key_space.resize(larger<std::size_t>(key_space.size(), feature.slots + 1));
   bin_space.resize(key_space.size());
+  code_space.resize(key_space.size());
   std::int64_t* HWY_RESTRICT keys = key_space.data();
   BinType* HWY_RESTRICT bins = bin_space.data();
+  std::uint32_t* HWY_RESTRICT codes = code_space.data();
   const ScanRules rules = node.rules;
-  const std::uint32_t count = feature.bins;
-  BinType before = {};
-  for (std::uint32_t bin = 0, slot = 0, slots = feature.slots; bin < count;
-       ++bin, slot = next_slot(slot, slots)) {
-    for (int word = 0; word < BinType::kWords; ++word)
-      bins[bin].words[word] = running[slot].words[word] - before.words[word];
-    before = running[slot];
-  }
-  for (std::uint32_t bin = 0; bin < count; ++bin) keys[bin] = category_key(bins[bin], bin, rules);
+  // A small node has few of the categories, so they are picked out first. They stay in order of code.
   const std::uint32_t first_category = feature.has_missing ? 1 : 0;
+  const BinType missing = feature.has_missing ? running[0] : BinType();
+  BinType before = missing;
   std::uint32_t present = 0;
-  for (std::uint32_t bin = first_category; bin < count; ++bin) {
-    keys[present] = keys[bin];
-    present += bins[bin].is_empty() ? 0 : 1;
+  for (std::uint32_t lane = 0, code = 0, slots = feature.slots, count = feature.bins; code < count; ++lane) {
+    for (std::uint32_t slot = lane; slot < slots; slot += kLanes, ++code) {
+      std::int64_t differs = 0;
+      for (int word = 0; word < BinType::kWords; ++word)
+        differs |= bins[present].words[word] = running[slot].words[word] - before.words[word];
+      before = running[slot];
+      codes[present] = code;
+      present += differs != 0 ? 1 : 0;
+    }
   }
+  for (std::uint32_t at = 0; at < present; ++at) keys[at] = category_key(bins[at], at, rules);
   sort_keys({keys, present});
 
-  const auto code_at = [keys, present](bool from_top, std::uint32_t rank) {
+  const auto place_at = [keys, present](bool from_top, std::uint32_t rank) {
     return static_cast<std::uint32_t>(keys[from_top ? present - 1 - rank : rank]);
   };
+  const auto code_at = [&](bool from_top, std::uint32_t rank) { return codes[place_at(from_top, rank)]; };
   const auto sums_at = [&](bool from_top, std::uint32_t rank) {
-    return bins[code_at(from_top, rank)].sums();
+    return bins[place_at(from_top, rank)].sums();
   };
-  const CategorySearch search(task.settings.categories, feature.feature, count - first_category, present,
-                              task.settings.random_thresholds, node.key);
-  const BinType missing = feature.has_missing ? bins[0] : BinType();
+  const CategorySearch search(task.settings.categories, feature.feature, feature.bins - first_category,
+                              present, task.settings.random_thresholds, node.key);
   // Most features lose, which scoring their candidates in lanes tells quickly.
   BinType listed[2 * kMostListed];
   std::size_t candidates = 0;
