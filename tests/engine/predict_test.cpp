@@ -19,6 +19,7 @@ struct Kind {
   bool vectors = false;
   bool categories = false;
   std::size_t most_depth = 1000;
+  std::uint32_t category_count = 50;
 };
 
 /// From few enough values that inputs often fall on a threshold, but more than a byte can count.
@@ -41,7 +42,8 @@ Tree random_tree(const Kind& kind, std::mt19937& random) {
         split.tagged_index |= Node::kCategorical;
         split.value = static_cast<float>(tree.category_sets.size());
         std::vector<std::uint32_t>& set = tree.category_sets.emplace_back();
-        for (std::uint32_t category = random() % 3; category < 50; category += 1 + random() % 3)
+        for (std::uint32_t category = random() % 3; category < kind.category_count;
+             category += 1 + random() % 3)
           set.push_back(category);
       }
       tree.nodes[at] = split;
@@ -120,6 +122,8 @@ constexpr Kind kKinds[] = {{1, 1},
                            {30, 3, true},
                            {700, 5, true, true},
                            {40, 1, false, true},
+                           {.leaves = 8, .outputs = 1, .categories = true, .category_count = 254},
+                           {.leaves = 8, .outputs = 1, .categories = true, .category_count = 300},
                            {.leaves = 2, .outputs = 2},
                            {.leaves = 64, .outputs = 3, .most_depth = 6},
                            {.leaves = 256, .outputs = 1, .most_depth = 8}};

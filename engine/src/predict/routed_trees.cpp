@@ -20,9 +20,10 @@ struct Place {
   std::uint16_t code;
 };
 
-/// Orders thresholds by feature and then by value.
+/// Orders thresholds by feature and then by value. Categories count as thresholds of a feature that is tagged
+/// with Node::kCategorical.
 std::int64_t key_of(const Node& split, float threshold) {
-  return (std::int64_t{split.index()} << 32) + order_key(threshold);
+  return (std::int64_t{split.tagged_index & ~Node::kMissingLeft} << 32) + order_key(threshold);
 }
 float threshold_of(std::int64_t key) { return key_value(static_cast<std::int32_t>(key)); }
 std::uint32_t feature_of(std::int64_t key) { return (key - static_cast<std::int32_t>(key)) >> 32; }
@@ -32,17 +33,14 @@ std::span<const std::uint32_t> set_of(const Tree& tree, const Node& split) {
                                 : std::span<const std::uint32_t>();
 }
 
-/// A category gets a code of its own from two thresholds: itself, and the next float.
 std::vector<std::int64_t> distinct_thresholds(std::span<const Tree> trees) {
   std::vector<std::int64_t> keys;
   for (const Tree& tree : trees) {
     for (const Node& node : tree.nodes) {
       if (node.is_leaf() || !LeafRouter::can_route(tree.nodes.size())) continue;
       keys.push_back(key_of(node, node.is_categorical() ? 0 : node.value));
-      for (const std::uint32_t category : set_of(tree, node)) {
-        keys.insert(keys.end(), {key_of(node, static_cast<float>(category)),
-                                 key_of(node, static_cast<float>(category)) + 1});
-      }
+      for (const std::uint32_t category : set_of(tree, node))
+        keys.push_back(key_of(node, static_cast<float>(category)));
     }
   }
   hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
@@ -82,7 +80,8 @@ std::optional<RoutedTrees> RoutedTrees::make(std::span<const Tree> trees, std::s
       places.push_back({static_cast<std::uint32_t>(routed.columns_.size()),
                         static_cast<std::uint16_t>(thresholds.size())});
     }
-    routed.columns_.push_back({feature, CodeSearch(thresholds)});
+    Column& column = routed.columns_.emplace_back(Column{feature & Node::kIndexMask, CodeSearch(thresholds)});
+    if ((feature & Node::kCategorical) != 0) column.categories = std::move(thresholds);
   }
 
   bool sets_fit = true;
@@ -98,7 +97,7 @@ std::optional<RoutedTrees> RoutedTrees::make(std::span<const Tree> trees, std::s
       std::vector<std::uint16_t>& codes = test.right_codes.emplace(split.missing_left() ? 0 : 1, 0);
       for (const std::uint32_t category : set_of(tree, split)) {
         const std::size_t at = place_of<std::int64_t>(key_of(split, static_cast<float>(category)), keys);
-        sets_fit &= places[at].column == place.column && places[at + 1].column == place.column;
+        sets_fit &= places[at].column == place.column;
         codes.push_back(places[at].code);
       }
       return test;
@@ -115,8 +114,15 @@ std::optional<RoutedTrees> RoutedTrees::make(std::span<const Tree> trees, std::s
 void RoutedTrees::add_to_scores(MatrixView features, const WalkedTrees& walked, std::uint8_t* scratch,
                                 float* scores) const {
   for (std::size_t at = 0; at < columns_.size(); ++at) {
-    prefetch_ahead(features, columns_[at].feature);
-    columns_[at].search.find(features, columns_[at].feature, scratch + at * kColumnStride);
+    const Column& column = columns_[at];
+    std::uint8_t* codes = scratch + at * kColumnStride;
+    prefetch_ahead(features, column.feature);
+    column.search.find(features, column.feature, codes);
+    // A value between two categories is neither, as one below them all is.
+    for (std::size_t row = 0; !column.categories.empty() && row < features.rows; ++row) {
+      if (codes[row] > 1 && column.categories[codes[row] - 1] != features(row, column.feature))
+        codes[row] = 1;
+    }
   }
   FloatRows rows;
   for (std::size_t at = 0; at < routers_.size(); ++at) {

@@ -32,6 +32,7 @@ class RoutedTrees {
   struct Column {
     std::uint32_t feature;
     CodeSearch search;
+    std::vector<float> categories = {};  ///< For categorical splits, the thresholds of the search.
   };
 
   std::span<const Tree> trees_;

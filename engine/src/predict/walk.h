@@ -16,16 +16,9 @@ TUSSOCK_INLINE bool goes_left(const Node& node, float value) {
 TUSSOCK_INLINE bool category_goes_left(const Node& node, const std::uint32_t* set, std::size_t size,
                                        float value) {
   if (is_missing(value)) return node.missing_left();
-  std::size_t low = 0;
-  for (std::size_t high = size; low < high;) {
-    const std::size_t middle = (low + high) / 2;
-    if (static_cast<float>(set[middle]) < value) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low == size || static_cast<float>(set[low]) != value;
+  // It halves without a branch, since the way is as good as random.
+  for (; size > 1; size -= size / 2) set += static_cast<float>(set[size / 2]) <= value ? size / 2 : 0;
+  return size == 0 || static_cast<float>(*set) != value;
 }
 
 /// The number of values that apply_link() leaves for each row.
