@@ -180,6 +180,33 @@ TEST_P(OnBackend, EarlyStoppingKeepsTheBestRoundsOnly) {
   EXPECT_NEAR(curve[best], loss / weight, 1e-6);
 }
 
+TEST_P(OnBackend, ValidationSendsMissingValuesThatTrainingNeverSawWherePredictionDoes) {
+  const auto with_categories = [](Rows rows) {
+    for (std::size_t row = 0; row < rows.features.rows; ++row)
+      rows.features(row, 0) = std::floor(std::fmod(std::abs(rows.features(row, 0) + 2) * 2, 8.0F));
+    return rows;
+  };
+  Schema schema = numbered_classes(2);
+  for (int column = 0; column < 6; ++column) schema.features.push_back({"f" + std::to_string(column), {}});
+  schema.features.front().categories = numbered_classes(8).classes;
+  const Rows held_out = with_categories(make_rows({.classes = 2, .missing = 0.3, .seed = 2}));
+  // With 256 bins there is no room for one more.
+  for (const int bins : {32, 256}) {
+    double reported = 0;
+    const auto record = [&](const Progress& progress) {
+      reported = progress.validation.back();
+      return true;
+    };
+    const Model model = fit(with_categories(make_rows({.classes = 2})), {.n_estimators = 5, .max_bin = bins},
+                            {.schema = schema, .validation = {held_out}, .on_progress = record});
+    const Matrix probabilities = predict(model, held_out.features);
+    double loss = 0;
+    for (std::size_t row = 0; row < probabilities.rows; ++row)
+      loss -= std::log(probabilities(row, static_cast<std::size_t>(held_out.labels[row])));
+    EXPECT_NEAR(reported, loss / probabilities.rows, 1e-6) << bins << " bins";
+  }
+}
+
 TEST_P(OnBackend, SamplingKeepsTheAskedShareOfRowsAndFeatures) {
   const Rows rows = make_rows({.rows = 2000, .columns = 10});
   const Model model =

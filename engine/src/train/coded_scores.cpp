@@ -8,19 +8,22 @@
 
 namespace tussock {
 
-bool codes_suffice(MatrixView features, const Cuts& cuts, int threads) {
-  if (needs_long_codes(cuts) || features.rows == 0) return false;
+std::optional<Cuts> cuts_for_other_rows(MatrixView features, Cuts cuts, int threads) {
+  if (features.rows == 0) return {};
   const Survey survey = ValueCounter(features, features.rows, nullptr, {}).survey(threads);
   for (std::size_t feature = 0; feature < cuts.size(); ++feature) {
-    const FeatureCuts& cut = cuts[feature];
-    if (survey.has_missing[feature] != 0 && !cut.has_missing && cut.bins() > 1) return false;
+    FeatureCuts& cut = cuts[feature];
+    if (survey.has_missing[feature] != 0 && !cut.has_missing && cut.bins() > 1) {
+      cut.thresholds.insert(cut.thresholds.begin(), -INFINITY);
+      cut.has_missing = true;
+    }
     const auto categories = static_cast<float>(cut.bins() - (cut.has_missing ? 1 : 0));
     for (std::size_t row = 0; cut.categorical && row < features.rows; ++row) {
       const float value = features(row, feature);
-      if (value < 0 || value >= categories || value > std::trunc(value)) return false;
+      if (value < 0 || value >= categories || value > std::trunc(value)) return {};
     }
   }
-  return true;
+  return needs_long_codes(cuts) ? std::nullopt : std::optional(std::move(cuts));
 }
 
 bool add_by_codes(const Tree& tree, const CodedColumns& columns, const Cuts& cuts, float* scores,

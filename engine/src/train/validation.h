@@ -37,6 +37,7 @@ class Validation {
   struct HostSet {
     MatrixView features;
     Buffer<float> scores;
+    std::optional<Cuts> cuts = {};
     std::optional<CodedColumns> codes = {};
   };
 
