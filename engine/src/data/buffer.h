@@ -21,15 +21,19 @@ class Buffer {
   explicit Buffer(std::size_t size) : size_(size) {
     constexpr std::size_t kHugePage = 2 << 20;
     const std::size_t bytes = size * sizeof(T) + kSlackBytes;
-    const bool huge = bytes >= kHugePage;
-    const std::size_t alignment = huge ? kHugePage : 64;
-    // calloc() leaves fresh pages to be zeroed by whichever threads first touch them.
-    std::size_t room = bytes + alignment;
-    void* const whole = std::calloc(room, 1);
-    if (whole == nullptr) throw std::bad_alloc();
-    void* start = whole;
-    data_ = {static_cast<T*>(std::align(alignment, bytes, start, room)), Free{whole}};
-    if (huge) madvise(start, bytes, MADV_HUGEPAGE);
+    void* start = nullptr;
+    if (bytes < kHugePage) {
+      if (posix_memalign(&start, 64, bytes) != 0) throw std::bad_alloc();
+      data_.reset(static_cast<T*>(std::memset(start, 0, bytes)));
+      return;
+    }
+    // Fresh pages are zeroed by whichever threads first touch them, and only fresh ones can be huge.
+    std::size_t room = bytes + kHugePage;
+    start = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) throw std::bad_alloc();
+    const Free unmap{start, room};
+    data_ = {static_cast<T*>(std::align(kHugePage, bytes, start, room)), unmap};
+    madvise(start, bytes, MADV_HUGEPAGE);
   }
 
   /// Contents are lost if it has to grow.
@@ -45,9 +49,10 @@ class Buffer {
 
  private:
   struct Free {
-    void* whole;
+    void* mapping;  ///< Null if the memory is from the heap.
+    std::size_t mapped_bytes;
 
-    void operator()(T* /*start*/) const { std::free(whole); }
+    void operator()(T* start) const { mapping == nullptr ? std::free(start) : void(munmap(mapping, mapped_bytes)); }
   };
   std::unique_ptr<T, Free> data_ = {nullptr, Free{}};
   std::size_t size_ = 0;
