@@ -35,6 +35,7 @@ struct Pass {
   const std::int64_t* row_bins;
   std::span<const std::uint32_t> rows;
   std::int64_t* raw;
+  std::size_t codes_ahead = kLookAhead;  ///< How many rows ahead codes are fetched.
 };
 
 /// Adds `value` at eight codes, or as many as there are, which are the bytes of a word.
@@ -70,9 +71,10 @@ void add_adjacent_rows(const Pass& pass) {
     add_at_bytes<Width>(raw, row.first_codes, row.value);
     if constexpr (Width > 8) add_at_bytes<Width - 8>(raw + 8 * kByteRawStride, row.later_codes, row.value);
   };
+  const std::size_t codes_ahead = pass.codes_ahead;
   Row waiting = load(pass.rows.front());
   for (const std::uint32_t& row : pass.rows.subspan(1)) {
-    __builtin_prefetch(codes + (&row)[kLookAhead] * row_bytes);
+    __builtin_prefetch(codes + (&row)[codes_ahead] * row_bytes);
     __builtin_prefetch(row_bins + (&row)[kLookAhead]);
     add(std::exchange(waiting, load(row)));
   }
@@ -119,6 +121,10 @@ void add_in_passes(Pass pass, std::index_sequence<Less...> /*widths*/) {
   for (std::size_t first = 0; first < rows.size(); first += kTileRows) {
     pass.rows = rows.subspan(first, smaller(kTileRows, rows.size() - first));
     for (pass.first_column = 0; pass.first_column < columns; pass.first_column += width) {
+      // A later pass finds its codes in cache, so it fetches the next tile's while memory is idle.
+      const bool fetches_next =
+          pass.group.outgrows_cache && pass.first_column > 0 && first + 2 * kTileRows <= rows.size();
+      pass.codes_ahead = fetches_next ? kTileRows : kLookAhead;
       kByWidth[smaller(width, columns - pass.first_column) - 1](pass);
     }
   }

@@ -15,6 +15,7 @@ namespace {
 constexpr std::uint32_t kScoresPerVector = 16;
 constexpr std::size_t kLongCodeGroup = 8;  // Their histograms are large, so fewer share the cache.
 constexpr std::size_t kFillRows = 512;
+constexpr std::size_t kCachedBytes = 16 << 20;
 
 }  // namespace
 
@@ -147,6 +148,7 @@ void Panels::plan(const FeatureSampling& sampling, std::uint64_t tree_key, Histo
                            adjacent,
                            raw_slots,
                            members.size()});
+    plan.groups.back().outgrows_cache = bytes_.size() > kCachedBytes;
   }
   plan.cells_per_row = plan.columns.size();
   for (FeatureGroup group : sparse_groups_) {

@@ -71,7 +71,8 @@ struct FeatureGroup {
   std::size_t cells_per_row;  ///< On average, rounded up.
   /// Takes the place of `features`. Then raw_stride is twice the slots of its largest piece.
   const SparseBlock* sparse = nullptr;
-  std::size_t first_slot = 0;  ///< The sparse block's place in a stored histogram.
+  std::size_t first_slot = 0;   ///< The sparse block's place in a stored histogram.
+  bool outgrows_cache = false;  ///< The panels are too large to stay in the last-level cache.
 };
 
 /// The features that one tree sees.
