@@ -17,7 +17,11 @@ TUSSOCK_INLINE bool category_goes_left(const Node& node, const std::uint32_t* se
                                        float value) {
   if (is_missing(value)) return node.missing_left();
   // It halves without a branch, since the way is as good as random.
-  for (; size > 1; size -= size / 2) set += static_cast<float>(set[size / 2]) <= value ? size / 2 : 0;
+  while (size > 1) {
+    const std::size_t half = size / 2;
+    set += static_cast<float>(set[half]) <= value ? half : 0;
+    size -= half;
+  }
   return size == 0 || static_cast<float>(*set) != value;
 }
 
