@@ -157,8 +157,11 @@ class CandidateQueue {
     for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
       std::int32_t* sums = sums_of(channel);
       const auto missing = hn::Set(integers, sums[zero]);
-      for (std::size_t at = 0; at < count; at += hn::Lanes(integers))
-        hn::Store(hn::Sub(hn::Load(integers, sums + first + at), missing), integers, sums + size_ + at);
+      for (std::size_t at = 0; at < count; at += hn::Lanes(integers)) {
+        // Spare lanes send nothing left, and stay so.
+        const auto left = hn::Max(hn::Load(integers, sums + first + at), missing);
+        hn::Store(hn::Sub(left, missing), integers, sums + size_ + at);
+      }
     }
     size_ += count;
   }

@@ -21,7 +21,8 @@ constexpr std::size_t kMostExchangedSlots = 1 << 23;
 std::uint32_t shard_size(std::size_t rows, int threads) {
   if (threads == 1) return std::max<std::size_t>(rows, 1);
   // Where shards stay large, more of them shorten the wait for the last.
-  return std::clamp(kLargeShardRows, ceil_divide(rows, kMostShardsPerThread * threads), std::max(kLeastShardRows, ceil_divide(rows, kShardsPerThread * threads)));
+  return std::clamp(kLargeShardRows, ceil_divide(rows, kMostShardsPerThread * threads),
+                    std::max(kLeastShardRows, ceil_divide(rows, kShardsPerThread * threads)));
 }
 
 }  // namespace

@@ -85,7 +85,9 @@ int SplitFinder::plan_tasks() {
   }
   if (workers_.size() == 1 || work < kLeastParallelWork) return 1;
 
-  const std::size_t part_work = std::clamp(kLargePartWork, work / (kMostTasksPerThread * workers_.size()), std::max(kLeastPartWork, work / (kTasksPerThread * workers_.size())));
+  const std::size_t part_work =
+      std::clamp(kLargePartWork, work / (kMostTasksPerThread * workers_.size()),
+                 std::max(kLeastPartWork, work / (kTasksPerThread * workers_.size())));
   for (std::size_t index = 0; index < tasks_.size(); ++index) {
     Task& task = tasks_[index];
     const OpenNode& node = *jobs_[task.job].built;

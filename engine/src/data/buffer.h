@@ -52,7 +52,9 @@ class Buffer {
     void* mapping;  ///< Null if the memory is from the heap.
     std::size_t mapped_bytes;
 
-    void operator()(T* start) const { mapping == nullptr ? std::free(start) : void(munmap(mapping, mapped_bytes)); }
+    void operator()(T* start) const {
+      mapping == nullptr ? std::free(start) : void(munmap(mapping, mapped_bytes));
+    }
   };
   std::unique_ptr<T, Free> data_ = {nullptr, Free{}};
   std::size_t size_ = 0;
