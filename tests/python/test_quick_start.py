@@ -78,7 +78,7 @@ def test_the_chart_shows_the_published_times():
     assert chart == draw_chart(page)
     times = re.search(r"<!-- boosting -->\n(?:.*\n\n)+?((?:\|.*\n)+)", page)[1]
     # A later row of one input has more threads, and replaces the earlier.
-    ratios = dict(re.findall(r"^\| (\S+) .* ([\d.]+)x \|$", times, re.MULTILINE))
+    ratios = dict(re.findall(r"^\| (\S+) .* ([\d.]+)x \| [\d.]+x \|$", times, re.MULTILINE))
     parts = list(ElementTree.fromstring(chart))
     bars = {
         name.text.split()[0]: float(bar.get("width"))
