@@ -1,5 +1,5 @@
 // Highway 1.0.3's shared library measures its timer's resolution as it loads, for benchmarks that we never
-// run. That takes 6 ms, which is half of a small job. The loader prefers this definition, and a static
+// run. That takes 5 ms, a quarter of a small job. The loader prefers this definition, and a static
 // Highway its own.
 #include <cstdint>
 
