@@ -1,4 +1,4 @@
-// What would limit each phase on more cores than this machine has. The program supplies the engine's two
+// What would limit each phase on more cores than this machine has. The program supplies the engine's
 // threading functions itself: it runs every task on one thread, times it, and deals it to the simulated core
 // that is free first. That leaves out memory bandwidth, and the cost of waking threads.
 #include <fmt/format.h>
@@ -67,6 +67,8 @@ void measure_phases(const char* shape, const testing::Rows& rows, int forest_tre
 }  // namespace
 
 int resolve_threads(int requested) { return requested > 0 ? requested : kCores; }
+
+void with_team(int /*threads*/, const std::function<void()>& body) { body(); }
 
 void detail::run_on_threads(std::size_t count, int threads, Task task, const void* body) {
   Tally* const tally = std::exchange(current, nullptr);

@@ -1,5 +1,6 @@
 add_library(tussock_engine STATIC
   src/cpu/boosting_session.cpp
+  src/cpu/branch.cpp
   src/cpu/cart_splitter.cpp
   src/cpu/category_levels.cpp
   src/cpu/category_scan.cpp

@@ -41,11 +41,7 @@ class Session final : public BoostingSession {
                 residual_scales_.data(),
                 gradients_.data(),
                 hessians_.data()},
-        team_(*data_, job, threads_, kHistogramBudget) {
-    for (int worker = 0; worker < threads_; ++worker) {
-      loners_.push_back(std::make_unique<Grower>(*data_, job, 1, kHistogramBudget / threads_));
-    }
-  }
+        team_(*data_, job, threads_, kHistogramBudget) {}
 
   Round grow_round(int number) override {
     std::vector<Magnitudes> magnitudes = update_gradients();
@@ -56,7 +52,7 @@ class Session final : public BoostingSession {
     const std::size_t alone = job_.processes.are_several() ? 0 : outputs - outputs % threads_;
     Round round{std::vector<Tree>(outputs)};
     parallel_for(alone, threads_, [&](std::size_t k, int worker) {
-      grow_trees(number, k, std::span(magnitudes).subspan(k, 1), *loners_[worker], 1, round);
+      grow_trees(number, k, std::span(magnitudes).subspan(k, 1), team_.loner(worker), 1, round);
     });
     if (alone < outputs)
       grow_trees(number, alone, std::span(magnitudes).subspan(alone), team_, threads_, round);
@@ -121,7 +117,7 @@ class Session final : public BoostingSession {
     }
     grower.grow(requests);
     for (std::size_t k = first; k < first + peaks.size(); ++k) {
-      const GrowingTree& grown = grower.tree(k - first);
+      const Branch& grown = grower.tree(k - first);
       round.trees[k] = assemble_tree(grown.nodes, job_.cuts, k, categories_in(grown.lists, job_.cuts));
       float* scores = scores_.data() + k * stride_;
       if (!add_by_codes(round.trees[k], data_->columns, job_.cuts, scores, threads))
@@ -142,7 +138,6 @@ class Session final : public BoostingSession {
   std::vector<float> residual_scales_;
   GradientArrays arrays_;
   Grower team_;
-  std::vector<std::unique_ptr<Grower>> loners_;
 };
 
 }  // namespace

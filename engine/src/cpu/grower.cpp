@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 
 #include "cpu/gradients.h"
 #include "parallel/parallel.h"
@@ -10,35 +9,27 @@
 namespace tussock::cpu {
 namespace {
 
-constexpr std::size_t kShardsPerThread = 4;
 constexpr std::size_t kMostShardsPerThread = 16;
 constexpr std::size_t kLeastShardRows = 2048;
-constexpr std::size_t kLargeShardRows = 16384;
+constexpr std::size_t kShardRowsPerLeaf = 256;
 constexpr std::size_t kLeastParallelRows = 8192;
 constexpr std::size_t kNodesPerThread = 16;
+constexpr std::size_t kBranchesPerThread = 8;
+constexpr std::uint32_t kLeastBranchDepth = 4;
 constexpr std::size_t kMostExchangedSlots = 1 << 23;
 
-std::uint32_t shard_size(std::size_t rows, int threads) {
+/// More shards shorten the wait for the last, but a node's run of rows in each must stay long enough for
+/// vectors and for fetching ahead.
+std::uint32_t shard_size(std::size_t rows, const GrowthSettings& settings, int threads) {
   if (threads == 1) return std::max<std::size_t>(rows, 1);
-  // Where shards stay large, more of them shorten the wait for the last.
-  return std::clamp(kLargeShardRows, ceil_divide(rows, kMostShardsPerThread * threads),
-                    std::max(kLeastShardRows, ceil_divide(rows, kShardsPerThread * threads)));
+  const std::size_t leaves =
+      std::min<std::size_t>(settings.max_leaves, 1U << std::min(settings.max_depth, 30U));
+  const std::size_t each =
+      std::clamp<std::size_t>(rows / (threads * leaves * kShardRowsPerLeaf), 1, kMostShardsPerThread);
+  return std::max(kLeastShardRows, ceil_divide(rows, each * threads));
 }
 
 }  // namespace
-
-BinnedData::BinnedData(MatrixView features, const Cuts& feature_cuts, int threads, const Processes& holders,
-                       const std::function<void()>& on_binned)
-    : cuts(feature_cuts),
-      columns([&] {
-        CodedColumns coded(features, cuts, threads, holders);
-        if (on_binned) on_binned();
-        return coded;
-      }()),
-      panels(columns, cuts, threads, holders),
-      all_rows(features.rows) {
-  std::iota(all_rows.data(), all_rows.data() + features.rows, 0);
-}
 
 Grower::Grower(const BinnedData& data, const BoostingJob& job, int threads, std::size_t memory_budget)
     : data_(data),
@@ -46,17 +37,28 @@ Grower::Grower(const BinnedData& data, const BoostingJob& job, int threads, std:
       settings_(job.growth),
       feature_rules_(job.feature_rules),
       threads_(threads),
-      shard_rows_(shard_size(data.columns.rows(), threads)),
+      shard_rows_(shard_size(data.columns.rows(), job.growth, threads)),
       shards_(ceil_divide<std::size_t>(data.columns.rows(), shard_rows_)),
       finder_(job, threads, memory_budget),
-      partitioners_(threads) {}
+      partitioners_(threads) {
+  for (int worker = 0; threads > 1 && worker < threads; ++worker)
+    loners_.push_back(std::make_unique<Grower>(data, job, 1, memory_budget / threads));
+}
 
 void Grower::grow(std::span<const TreeRequest> requests) {
   std::vector<OpenNode> roots = plant(requests);
   for (OpenNode& root : roots) finder_.add_root(root);
   finder_.run();
+  std::size_t rows = 0;
+  for (const OpenNode& root : roots) rows += root.rows;
+  const bool hands_out = threads_ > 1 && settings_.max_leaves == kUnlimited && !job_.processes.are_several();
+  most_handed_rows_ = hands_out ? rows / (kBranchesPerThread * threads_) : 0;
   for (OpenNode& root : roots) offer(root);
+  grow_frontier();
+  if (!handed_.empty()) hand_out_branches();
+}
 
+void Grower::grow_frontier() {
   while (!frontier_.empty()) {
     split_next_nodes();
     partition_families();
@@ -69,6 +71,37 @@ void Grower::grow(std::span<const TreeRequest> requests) {
     }
     families_.clear();
   }
+}
+
+void Grower::hand_out_branches() {
+  std::ranges::sort(handed_, std::greater(), &OpenNode::rows);
+  branches_.resize(std::max(branches_.size(), handed_.size()));
+  handed_rows_.ensure(trees_.size() * data_.columns.rows());
+  std::vector<std::uint32_t*> rooms = {handed_rows_.data()};
+  std::vector<std::pair<Branch*, std::uint32_t>> places;
+  for (const OpenNode& node : handed_) {
+    rooms.push_back(rooms.back() + node.rows);
+    places.emplace_back(node.branch, node.id);
+  }
+  parallel_for(handed_.size(), threads_, [&](std::size_t at, int worker) {
+    branches_[at].start(handed_[at].branch->nodes[handed_[at].id], shards_);
+    loner(worker).grow_branch(std::move(handed_[at]), rooms[at], branches_[at]);
+    branches_[at].deal_ends_to_shards(shard_rows_);
+  });
+  for (std::size_t at = 0; at < places.size(); ++at)
+    places[at].first->graft(places[at].second, branches_[at]);
+  handed_.clear();
+}
+
+/// Joins the rows of another team's node in `room`, and grows all that lies below it.
+void Grower::grow_branch(OpenNode top, std::uint32_t* room, Branch& branch) {
+  std::uint32_t* end = room;
+  for (const Segment& segment : top.segments) end = std::copy_n(segment.rows, segment.count, end);
+  top.segments = {{room, room, top.rows}};
+  top.branch = &branch;
+  top.id = 0;
+  frontier_.push_back(std::move(top));
+  grow_frontier();
 }
 
 /// Quantises and samples each tree's rows, and returns the roots.
@@ -85,6 +118,7 @@ std::vector<OpenNode> Grower::plant(std::span<const TreeRequest> requests) {
     tree.row_bins.ensure(std::size_t{rows} * tree.kind.words());
     tree.rows.ensure(rows);
     roots.push_back({.tree = &tree,
+                     .branch = &tree.whole,
                      .key = key_for(tree.key, Draw::root),
                      .sums = {},
                      .limits = tree.rules.root_limits(),
@@ -101,7 +135,7 @@ std::vector<OpenNode> Grower::plant(std::span<const TreeRequest> requests) {
         make_quantizer(request.scale, key_for(tree.key, Draw::rounding), job_.share.first), settings_.rows,
         key_for(tree.key, Draw::rows), tree.row_bins.data(), &tree.rows[begin]);
     const std::uint32_t* listed = settings_.rows.keeps_all() ? &data_.all_rows[begin] : &tree.rows[begin];
-    roots[task / shards_].segments[task % shards_] = {listed, begin,
+    roots[task / shards_].segments[task % shards_] = {listed, &tree.rows[begin],
                                                       static_cast<std::uint32_t>(shard_sums[task].rows)};
   });
 
@@ -114,10 +148,7 @@ std::vector<OpenNode> Grower::plant(std::span<const TreeRequest> requests) {
     root.sums = totals[at];
     root.rows = root.sums.rows;
     if (!settings_.counts_rows()) root.sums.rows = 0;
-    root.tree->nodes = {root.tree->rules.leaf(root.sums, root.limits)};
-    root.tree->lists.clear();
-    root.tree->ends.clear();
-    root.tree->end_segments.clear();
+    root.branch->start(root.tree->rules.leaf(root.sums, root.limits), shards_);
   }
   return roots;
 }
@@ -128,8 +159,8 @@ bool Grower::splits_after(const OpenNode& a, const OpenNode& b) const {
 
 void Grower::close(OpenNode& node) {
   finder_.release(node);
-  node.tree->ends.push_back(node.id);
-  node.tree->end_segments.insert(node.tree->end_segments.end(), node.segments.begin(), node.segments.end());
+  for (std::size_t shard = 0; shard < shards_; ++shard)
+    node.branch->ends_by_shard[shard].push_back({node.id, node.segments[shard]});
 }
 
 /// Puts the node on the frontier if its best split is worth making.
@@ -137,6 +168,10 @@ void Grower::offer(OpenNode& node) {
   if (node.best.candidate.exists())
     node.gain = node.tree->rules.accepted_gain(node.best.left, node.sums, node.rows, node.limits);
   if (node.gain == 0) return close(node);
+  if (node.rows <= most_handed_rows_ && settings_.max_depth - node.depth >= kLeastBranchDepth) {
+    finder_.release(node);
+    return handed_.push_back(std::move(node));
+  }
   frontier_.push_back(std::move(node));
   if (settings_.max_leaves != kUnlimited)
     std::ranges::push_heap(frontier_, std::bind_front(&Grower::splits_after, this));
@@ -171,7 +206,8 @@ void Grower::split_next_nodes() {
 /// Records the split, and queues the children if one of them may split in turn.
 void Grower::split(OpenNode parent) {
   GrowingTree& tree = *parent.tree;
-  const auto leaves = [&] { return (tree.nodes.size() + 1) / 2; };
+  Branch& branch = *parent.branch;
+  const auto leaves = [&] { return (branch.nodes.size() + 1) / 2; };
   if (leaves() >= settings_.max_leaves) return close(parent);
 
   const std::uint32_t feature = parent.best.candidate.feature;
@@ -180,9 +216,10 @@ void Grower::split(OpenNode parent) {
         feature_rules_.empty() ? parent.limits
                                : tree.rules.child_limits(parent.sums, parent.limits, parent.best,
                                                          feature_rules_[feature], side == Draw::left_child);
-    tree.nodes.push_back(tree.rules.leaf(sums, limits));
+    branch.nodes.push_back(tree.rules.leaf(sums, limits));
     return OpenNode{&tree,
-                    static_cast<std::uint32_t>(tree.nodes.size() - 1),
+                    &branch,
+                    static_cast<std::uint32_t>(branch.nodes.size() - 1),
                     parent.depth + 1,
                     key_for(parent.key, side),
                     sums,
@@ -190,12 +227,12 @@ void Grower::split(OpenNode parent) {
   };
   OpenNode left = child(parent.best.left, Draw::left_child);
   OpenNode right = child(parent.sums - parent.best.left, Draw::right_child);
-  GrownNode& node = tree.nodes[parent.id];
+  GrownNode& node = branch.nodes[parent.id];
   record_split(node, parent.best.candidate, left.sums.hessian > right.sums.hessian, parent.gain, left.id);
   if (parent.listed) {
     node.categorical = true;
-    node.bin = tree.lists.size();
-    tree.lists.emplace_back(*parent.listed).add_missing(node, data_.cuts[feature].has_missing);
+    node.bin = branch.lists.size();
+    branch.lists.emplace_back(*parent.listed).add_missing(node, data_.cuts[feature].has_missing);
   }
 
   const bool goes_on =
@@ -206,14 +243,15 @@ void Grower::split(OpenNode parent) {
   families_.push_back({std::move(parent), std::move(left), std::move(right)});
 }
 
-std::pair<Segment, Segment> Grower::partition(GrowingTree& tree, const GrownNode& node, Segment segment,
+std::pair<Segment, Segment> Grower::partition(const Branch& branch, std::uint32_t id, Segment segment,
                                               int worker) {
-  std::uint32_t* out = tree.rows.data() + segment.offset;
+  const GrownNode& node = branch.nodes[id];
+  std::uint32_t* out = segment.room;
   const RowTest test{node.feature, node.left_codes(data_.cuts[node.feature].has_missing),
-                     node.categorical ? &tree.lists[node.bin] : nullptr};
+                     node.categorical ? &branch.lists[node.bin] : nullptr};
   const std::uint32_t left =
       partitioners_[worker].partition(data_.columns, test, {segment.rows, segment.count}, out);
-  return {{out, segment.offset, left}, {out + left, segment.offset + left, segment.count - left}};
+  return {{out, out, left}, {out + left, out + left, segment.count - left}};
 }
 
 void Grower::partition_families() {
@@ -224,7 +262,7 @@ void Grower::partition_families() {
                  auto& [parent, left, right] = families_[task % families_.size()];
                  const std::size_t shard = task / families_.size();
                  std::tie(left.segments[shard], right.segments[shard]) =
-                     partition(*parent.tree, parent.tree->nodes[parent.id], parent.segments[shard], worker);
+                     partition(*parent.branch, parent.id, parent.segments[shard], worker);
                });
 }
 
@@ -232,23 +270,20 @@ void Grower::add_to_scores(std::size_t index, float* scores) {
   GrowingTree& tree = trees_[index];
   const std::uint32_t rows = data_.columns.rows();
   parallel_for(shards_, threads_, [&](std::size_t shard, int worker) {
-    std::vector<std::pair<std::uint32_t, Segment>> waiting;
-    if (settings_.rows.keeps_all()) {
-      for (std::size_t at = 0; at < tree.ends.size(); ++at)
-        waiting.emplace_back(tree.ends[at], tree.end_segments[at * shards_ + shard]);
-    } else {
+    std::vector<Branch::End> waiting = tree.whole.ends_by_shard[shard];
+    if (!settings_.rows.keeps_all()) {
       const std::uint32_t begin = shard * shard_rows_;
-      waiting.emplace_back(0, Segment{&data_.all_rows[begin], begin, std::min(shard_rows_, rows - begin)});
+      waiting = {{0, {&data_.all_rows[begin], &tree.rows[begin], std::min(shard_rows_, rows - begin)}}};
     }
     while (!waiting.empty()) {
       const auto [id, segment] = waiting.back();
       waiting.pop_back();
-      const GrownNode& node = tree.nodes[id];
+      const GrownNode& node = tree.whole.nodes[id];
       if (node.left == 0) {
         for (const float value = node.value; const std::uint32_t row : std::span(segment.rows, segment.count))
           scores[row] += value;
       } else {
-        const auto [left, right] = partition(tree, node, segment, worker);
+        const auto [left, right] = partition(tree.whole, id, segment, worker);
         waiting.insert(waiting.end(), {{node.left, left}, {node.left + 1, right}});
       }
     }

@@ -2,16 +2,10 @@
 #pragma once
 
 #include "core/growth.h"
+#include "cpu/branch.h"
 #include "cpu/scan.h"
 
 namespace tussock::cpu {
-
-/// A node's rows in one shard.
-struct Segment {
-  const std::uint32_t* rows;
-  std::uint32_t offset;  ///< Where they belong in GrowingTree::rows.
-  std::uint32_t count;
-};
 
 struct GrowingTree {
   std::uint64_t key = 0;
@@ -22,17 +16,14 @@ struct GrowingTree {
   /// The rows are divided into shards, which are partitioned separately, each in its own part of this array.
   /// Threads then never have to merge their lists.
   Buffer<std::uint32_t> rows;
-  std::vector<GrownNode> nodes;  ///< Parents come before their children.
-  std::vector<CategoryList> lists;
-  /// The nodes whose rows growth did not partition, and for each in turn a segment for every shard.
-  std::vector<std::uint32_t> ends;
-  std::vector<Segment> end_segments;
+  Branch whole;
 };
 
 /// A node that may yet split.
 struct OpenNode {
   GrowingTree* tree = nullptr;
-  std::uint32_t id = 0;
+  Branch* branch = nullptr;
+  std::uint32_t id = 0;  ///< In the branch.
   std::uint32_t depth = 0;
   std::uint64_t key = 0;
   Sums sums;

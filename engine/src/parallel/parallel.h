@@ -3,12 +3,18 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 
 namespace tussock {
 
 /// `requested` if it is positive; otherwise the CPUs that the affinity mask, the container's quota and
 /// OMP_NUM_THREADS allow.
 int resolve_threads(int requested);
+
+/// Runs `body` with a team standing by for the loops that it starts. Such a loop waits only for the threads
+/// that joined in, whereas one that opens its own region waits for all, and so for the scheduler if the cores
+/// are busy. Other OpenMP code that `body` calls gets one thread.
+void with_team(int threads, const std::function<void()>& body);
 
 namespace detail {
 using Task = void (*)(const void* body, std::size_t item, int worker);

@@ -56,17 +56,21 @@ Ensemble boost(Problem& problem, const Params& params, const TrainOptions& optio
   BoostingJob job = plan_boosting(problem, params, loss, validation.row_metric(), number,
                                   useful_threads(problem.training().features, outputs, threads));
   job.on_binned = options.on_binned;
-  for (const std::unique_ptr<BoostingSession> session = backend.start_boosting(job); !is_over(number);
-       ++number) {
-    Round round = session->grow_round(number);
-    check_round(round, number);
-    validation.record(number, round, job.cuts);
-    std::ranges::move(round.trees, std::back_inserter(state.ensemble.trees));
-    state.best = validation.best;
-    checkpoints.save(state, is_over(number + 1));
-    report_progress(options, {number + 1 - state.earlier, params.n_estimators, validation.metric_name(),
-                              validation.values()});
-  }
+  const std::unique_ptr<BoostingSession> session = backend.start_boosting(job);
+  // A caller's objective or metric may want OpenMP's threads for itself.
+  const bool calls_back = options.objective || options.metric.measure;
+  with_team(calls_back ? 1 : std::max(job.threads, scorers), [&] {
+    for (; !is_over(number); ++number) {
+      Round round = session->grow_round(number);
+      check_round(round, number);
+      validation.record(number, round, job.cuts);
+      std::ranges::move(round.trees, std::back_inserter(state.ensemble.trees));
+      state.best = validation.best;
+      checkpoints.save(state, is_over(number + 1));
+      report_progress(options, {number + 1 - state.earlier, params.n_estimators, validation.metric_name(),
+                                validation.values()});
+    }
+  });
   if (patience > 0) state.ensemble.trees.resize((state.best.round + 1) * job.outputs());
   return std::move(state.ensemble);
 }
