@@ -33,14 +33,18 @@ TUSSOCK_INLINE float random_fraction(std::uint64_t key, std::uint32_t counter) {
   return static_cast<float>(static_cast<std::int32_t>(random_bits(key, counter) >> 8)) * 0x1p-24F;
 }
 
-/// Where `index` lands in a random permutation of [0, size). A Feistel network permutes the next power of
-/// two, and is applied again until the result is in range; nothing is stored or sorted.
-TUSSOCK_INLINE std::uint32_t random_rank(std::uint64_t key, std::uint32_t index, std::uint32_t size) {
-  constexpr std::uint32_t kRounds = 6;
+/// A Feistel network: a random permutation of the least power of four that has room for `size` items.
+struct Scramble {
   int half_bits = 2;
-  while ((std::uint64_t{1} << (2 * half_bits)) < size) ++half_bits;
-  const std::uint32_t mask = (1U << half_bits) - 1;
-  do {
+
+  TUSSOCK_INLINE explicit Scramble(std::uint32_t size) {
+    while (domain() < size) ++half_bits;
+  }
+  TUSSOCK_INLINE std::uint64_t domain() const { return std::uint64_t{1} << (2 * half_bits); }
+
+  TUSSOCK_INLINE std::uint32_t operator()(std::uint64_t key, std::uint32_t index) const {
+    constexpr std::uint32_t kRounds = 6;
+    const std::uint32_t mask = (1U << half_bits) - 1;
     std::uint32_t high = index >> half_bits;
     std::uint32_t low = index & mask;
     for (std::uint32_t round = 0; round < kRounds; ++round) {
@@ -48,7 +52,16 @@ TUSSOCK_INLINE std::uint32_t random_rank(std::uint64_t key, std::uint32_t index,
       high = low;
       low = mixed;
     }
-    index = (high << half_bits) | low;
+    return (high << half_bits) | low;
+  }
+};
+
+/// Where `index` lands in a random permutation of [0, size). It is scrambled until it is in range; nothing is
+/// stored or sorted.
+TUSSOCK_INLINE std::uint32_t random_rank(std::uint64_t key, std::uint32_t index, std::uint32_t size) {
+  const Scramble scramble(size);
+  do {
+    index = scramble(key, index);
   } while (index >= size);
   return index;
 }

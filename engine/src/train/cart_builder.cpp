@@ -13,14 +13,25 @@ std::uint32_t feature_order_size(std::uint32_t features) {
   }
 }
 
+/// Each feature goes to its random_rank(). Scrambling all indices first lets the steps overlap.
+void CartBuilder::order_features(std::uint64_t key) {
+  const std::uint32_t size = feature_order_size(job_.cart.features);
+  const Scramble scramble(size);
+  std::vector<std::uint32_t> next(scramble.domain());
+  for (std::size_t index = 0; index < next.size(); ++index) next[index] = scramble(key, index);
+  feature_order_.assign(size, FeatureDraws::kPadding);
+  for (std::uint32_t feature = 0; feature < job_.cart.features; ++feature) {
+    std::uint32_t rank = next[feature];
+    while (rank >= size) rank = next[rank];
+    feature_order_[rank] = feature;
+  }
+}
+
 void CartBuilder::start(std::size_t tree) {
   tree += job_.first_tree;
   job_.bagging.draw(tree, samples_);
   const std::uint64_t key = job_.bagging.key_of_tree(tree);
-  feature_order_.assign(feature_order_size(job_.cart.features), FeatureDraws::kPadding);
-  for (std::uint32_t feature = 0; feature < job_.cart.features; ++feature) {
-    feature_order_[random_rank(key_for(key, Draw::features), feature, feature_order_.size())] = feature;
-  }
+  order_features(key_for(key, Draw::features));
   if (job_.min_impurity_decrease > 0 || job_.min_weight_fraction_leaf > 0) {
     const double weight = std::accumulate(samples_.weights.begin(), samples_.weights.end(), 0.0);
     least_gain_ = job_.min_impurity_decrease * weight;

@@ -66,6 +66,7 @@ class CartBuilder {
     std::uint32_t rows;
   };
 
+  void order_features(std::uint64_t key);
   void add_node(std::uint32_t depth, Range range, std::uint64_t key);
   void make_split(const CartNode& node, const CartSplit& split);
   void put_smaller_categories_right();
