@@ -16,7 +16,7 @@ constexpr std::size_t kLeastBatchRows = 24;
 constexpr std::size_t kLeastParallelWork = 4096;
 /// A block's rows stay in the second-level cache while one tree after another passes through it.
 constexpr std::size_t kWalkedBlockBytes = std::size_t{512} << 10;
-
+constexpr std::size_t kSharedCacheBytes = std::size_t{16} << 20;
 constexpr std::size_t kShortRowBytes = 256;
 
 /// Calls visit(rows, begin) for blocks of the features.
@@ -25,10 +25,12 @@ void for_each_block(MatrixView features, std::size_t sums_per_row, std::size_t t
                     const Visit& visit) {
   constexpr std::size_t kLeastBlockRows = 256;
   const std::size_t row_bytes = sizeof(float) * (features.columns + sums_per_row);
-  // If rows are short and trees large, it is the tree that should stay while many rows pass, which they do in
-  // order.
-  const std::size_t most_rows = std::max(
-      {kLeastBlockRows, kWalkedBlockBytes / row_bytes, row_bytes <= kShortRowBytes ? 4 * tree_nodes : 0});
+  // A large tree takes long to fetch, so more rows should pass while it is there. Short ones may come from
+  // memory, as they are read in order, but long ones must stay in the last-level cache.
+  const std::size_t cached_rows = kSharedCacheBytes / std::max(threads, 4) / row_bytes;
+  const std::size_t most_rows =
+      std::max({kLeastBlockRows, kWalkedBlockBytes / row_bytes,
+                row_bytes <= kShortRowBytes ? 4 * tree_nodes : std::min(4 * tree_nodes, cached_rows)});
   const std::size_t blocks =
       std::max<std::size_t>(ceil_divide(features.rows, most_rows * threads), 1) * threads;
   std::vector<FloatRows> packed(threads);
@@ -73,10 +75,13 @@ Predictor::Predictor(const Ensemble& ensemble)
       walked_(ensemble.trees, ensemble.outputs()),
       complete_(CompleteTrees::make(ensemble.trees)) {}
 
+void Predictor::add_all(const float* row, bool has_missing, float* sums) const {
+  complete_ ? complete_->add_all(row, sums) : walked_.add_all(row, has_missing, sums);
+}
+
 void Predictor::predict_row(std::span<const float> features, float* prediction) const {
   std::ranges::copy(ensemble_.base_scores, prediction);
-  complete_ ? complete_->add_all(features.data(), prediction)
-            : walked_.add_all(features.data(), any_missing(features), prediction);
+  add_all(features.data(), !complete_ && any_missing(features), prediction);
   apply_link(ensemble_.link, prediction, static_cast<int>(ensemble_.outputs()), ensemble_.trees.size());
 }
 
@@ -152,9 +157,7 @@ void Predictor::walk_by_row(const PredictionJob& job) const {
                   [&](std::size_t begin, std::size_t end, int worker) {
                     for (std::size_t row = begin; row < end; ++row) {
                       const float* values = readers[worker].read(row);
-                      float* sums = start_row(job, row);
-                      complete_ ? complete_->add_all(values, sums)
-                                : walked_.add_all(values, readers[worker].has_missing(), sums);
+                      add_all(values, readers[worker].has_missing(), start_row(job, row));
                       finish_row(job, row);
                     }
                   });

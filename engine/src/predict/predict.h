@@ -47,6 +47,7 @@ class Predictor {
 
  private:
   const RoutedTrees* routed() const;
+  void add_all(const float* row, bool has_missing, float* sums) const;
   void route(const RoutedTrees& trees, const PredictionJob& job) const;
   void walk_by_tree(const PredictionJob& job) const;
   void walk_by_row(const PredictionJob& job) const;

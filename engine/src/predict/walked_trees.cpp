@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "predict/walk.h"
 
@@ -9,12 +10,11 @@ namespace tussock {
 namespace {
 
 using Stop = WalkedTrees::Stop;
-using Layout = WalkedTrees::Layout;
+using CategorySet = WalkedTrees::CategorySet;
 
-constexpr std::size_t kWalks = 256;
+constexpr std::size_t kWalks = 512;
 /// Up to this depth, taking every walk through every level costs less than finding those that have arrived.
 constexpr std::uint32_t kShallow = 8;
-constexpr int kStepsBetweenChecks = 3;
 constexpr std::size_t kStopsPerLine = 64 / sizeof(Stop);
 
 struct SparseRow {
@@ -24,101 +24,63 @@ struct SparseRow {
   float operator[](std::size_t column) const { return matrix(row, column); }
 };
 
-const Stop& stop_at(const Layout& layout, std::size_t offset) {
-  return *reinterpret_cast<const Stop*>(reinterpret_cast<const std::byte*>(layout.root) + offset);
+/// The most that a step must be ready for.
+enum class Hazard : std::uint8_t { none, missing, categories };
+
+template <Hazard Worst, class Row>
+TUSSOCK_INLINE const Stop* step_down(const Stop* stop, Row row, const CategorySet* sets) {
+  const Node node = stop->node;
+  const float value = row[node.index()];
+  bool right = value >= node.value;
+  if (Worst != Hazard::none)
+    right |= (static_cast<int>(is_missing(value)) & static_cast<int>(!node.missing_left())) != 0;
+  if (Worst == Hazard::categories && node.is_categorical()) {
+    const CategorySet set = sets[same_bits<std::uint32_t>(node.value)];
+    right = !category_goes_left(node, set.data(), set.size(), value);
+  }
+  return stop + node.left + (right ? 1 : 0);
 }
 
-/// The rare step that needs more than a Stop holds.
-__attribute__((noinline)) std::uint32_t step_by_node(const Layout& layout, std::uint32_t offset,
-                                                     float value) {
-  const Node& node = layout.tree->nodes[offset / sizeof(Stop)];
-  if (node.is_leaf()) return offset;
-  bool left = goes_left(node, value);
-  if (node.is_categorical()) {
-    const std::vector<std::uint32_t>& set = layout.tree->category_sets[static_cast<std::size_t>(node.value)];
-    left = category_goes_left(node, set.data(), set.size(), value);
+/// Takes `count` walks from their `places` to their leaves.
+template <Hazard Worst, class RowOf>
+void walk_as(std::size_t count, std::uint32_t depth, const RowOf& row_of, const CategorySet* sets,
+             const Stop** __restrict places) {
+  for (std::uint32_t level = 0; level < std::min(depth, kShallow); level += 2) {
+    for (std::size_t walk = 0; walk < count; ++walk) {
+      const auto row = row_of(walk);
+      places[walk] = step_down<Worst>(step_down<Worst>(places[walk], row, sets), row, sets);
+    }
   }
-  return (node.left + (left ? 0 : 1)) * sizeof(Stop);
-}
-
-/// `Plain` promises that the row has no missing value and the tree no categories.
-template <bool Plain, class Row>
-TUSSOCK_INLINE std::uint32_t step_down(const Layout& layout, std::uint32_t offset, Row row) {
-  const Stop stop = stop_at(layout, offset);
-  const float value = row[Plain ? stop.feature : stop.feature & Node::kIndexMask];
-  if (!Plain && (is_missing(value) || (stop.feature & Node::kCategorical) != 0)) [[unlikely]] {
-    return step_by_node(layout, offset, value);
-  }
-  return __builtin_expect_with_probability(value >= stop.threshold, 1, 0.5) ? stop.detail : stop.left;
-}
-
-/// Takes `count` walks to their leaves, and writes the leaves' offsets.
-template <bool Plain, class LayoutOf, class RowOf>
-void walk_as(std::size_t count, std::uint32_t depth, const LayoutOf& layout_of, const RowOf& row_of,
-             std::uint32_t* __restrict places) {
-  const auto advance = [&]<int Steps>(std::size_t walk, std::uint32_t place) {
-    const Layout& layout = layout_of(walk);
-    const auto row = row_of(walk);
-#pragma GCC unroll 4
-    for (int step = 0; step < Steps; ++step) place = step_down<Plain>(layout, place, row);
-    return place;
-  };
-  for (std::size_t walk = 0; walk < count; ++walk) places[walk] = advance.template operator()<2>(walk, 0);
-  for (std::uint32_t level = 2; level < std::min(depth, kShallow); level += 2) {
-    for (std::size_t walk = 0; walk < count; ++walk)
-      places[walk] = advance.template operator()<2>(walk, places[walk]);
-  }
-  std::uint32_t walking[kWalks];
-  std::size_t remaining = 0;
-  for (std::size_t walk = 0; depth > kShallow && walk < count; ++walk) {
-    walking[remaining] = walk;
-    remaining += stop_at(layout_of(walk), places[walk]).left != places[walk] ? 1 : 0;
-  }
-  while (remaining > 0) {
+  if (depth <= kShallow) return;
+  std::uint16_t walking[kWalks];
+  std::uint8_t moved[kWalks];
+  std::iota(walking, walking + count, 0);
+  while (count > 0) {
+    for (std::size_t at = 0; at < count; ++at) {
+      const std::size_t walk = walking[at];
+      const auto row = row_of(walk);
+      const Stop* before = step_down<Worst>(places[walk], row, sets);
+      places[walk] = step_down<Worst>(before, row, sets);
+      moved[at] = places[walk] != before ? 1 : 0;
+    }
+    // In the loop above, each walk's load from the list would wait to learn where the last one stored, and
+    // the walks would miss the cache one after another.
     std::size_t kept = 0;
-    for (std::size_t at = 0; at < remaining; ++at) {
-      const std::uint32_t walk = walking[at];
-      const std::uint32_t before = advance.template operator()<kStepsBetweenChecks - 1>(walk, places[walk]);
-      places[walk] = advance.template operator()<1>(walk, before);
-      walking[kept] = walk;
-      kept += places[walk] != before ? 1 : 0;
+    for (std::size_t at = 0; at < count; ++at) {
+      walking[kept] = walking[at];
+      kept += moved[at];
     }
-    remaining = kept;
+    count = kept;
   }
 }
 
-template <class... Arguments>
-void walk(bool plain, const Arguments&... arguments) {
-  plain ? walk_as<true>(arguments...) : walk_as<false>(arguments...);
-}
-
-/// Calls visit(row, offset of its leaf) for the rows that are `chosen`, or for all if there is no list.
-template <class Visit>
-void walk_rows(Layout layout, const FloatRows& rows, std::span<const std::uint32_t> chosen,
-               const Visit& visit) {
-  const std::size_t total = chosen.empty() ? rows.rows() : chosen.size();
-  const auto layout_of = [layout](std::size_t) { return layout; };
-  // Reading a tree in order is several times quicker than missing the cache on a fair part of it.
-  const std::size_t nodes = layout.tree->nodes.size();
-  for (std::size_t at = 0; 16 * total > nodes && at < nodes; at += kStopsPerLine)
-    __builtin_prefetch(layout.root + at);
-  std::uint32_t places[kWalks];
-  const float* values[kWalks];
-  for (std::size_t first = 0; first < total; first += kWalks) {
-    const std::size_t count = std::min(kWalks, total - first);
-    const auto row_at = [&](std::size_t at) { return chosen.empty() ? first + at : chosen[first + at]; };
-    if (rows.view().is_sparse()) {
-      walk_as<false>(
-          count, layout.depth, layout_of, [&](std::size_t at) { return SparseRow{rows.view(), row_at(at)}; },
-          places);
-    } else {
-      for (std::size_t at = 0; at < count; ++at) values[at] = rows.row(row_at(at));
-      walk(
-          layout.tree->category_sets.empty() && !rows.has_missing(), count, layout.depth, layout_of,
-          [&values](std::size_t at) { return values[at]; }, +places);
-    }
-    for (std::size_t at = 0; at < count; ++at) visit(row_at(at), places[at]);
-  }
+template <class RowOf>
+void walk(std::size_t count, std::uint32_t depth, const RowOf& row_of, bool has_missing,
+          std::span<const CategorySet> sets, const Stop** places) {
+  const auto take = !sets.empty() ? walk_as<Hazard::categories, RowOf>
+                    : has_missing ? walk_as<Hazard::missing, RowOf>
+                                  : walk_as<Hazard::none, RowOf>;
+  take(count, depth, row_of, sets.data(), places);
 }
 
 TUSSOCK_INLINE void add_vector(const Tree& tree, std::uint32_t detail, std::size_t outputs, float* sums,
@@ -145,7 +107,7 @@ std::vector<std::uint32_t> vector_details(const Tree& tree, std::size_t outputs)
 }
 
 /// Returns the tree's depth. Leaves and splits come in no order, so they are told apart without a branch.
-std::uint32_t lay_out(const Tree& tree, std::size_t outputs, Stop* stops) {
+std::uint32_t lay_out(const Tree& tree, std::size_t outputs, std::uint32_t first_set, Stop* stops) {
   const std::vector<std::uint32_t> details = vector_details(tree, outputs);
   std::uint32_t depth = 0;
   for (std::uint32_t at = 0, level_end = 1, reached = 1; at < tree.nodes.size(); ++at) {
@@ -159,10 +121,11 @@ std::uint32_t lay_out(const Tree& tree, std::size_t outputs, Stop* stops) {
       return (split & splits) | (leaf & ~splits);
     };
     const auto bits = same_bits<std::uint32_t>(node.value);
-    stops[at] = {
-        same_bits<float>(choose(bits, ~0U)), choose(node.tagged_index & ~Node::kMissingLeft, 0),
-        choose(node.left, at) * static_cast<std::uint32_t>(sizeof(Stop)),
-        choose((node.left + 1) * sizeof(Stop), details.empty() ? bits : details[choose(0, node.index())])};
+    stops[at] = {{choose(node.left - at, 0), choose(node.tagged_index, Node::kMissingLeft),
+                  same_bits<float>(choose(bits, ~0U))},
+                 details.empty() ? bits : details[choose(0, node.index())]};
+    if (node.is_categorical())
+      stops[at].node.value = same_bits<float>(first_set + static_cast<std::uint32_t>(node.value));
     reached += choose(2, 0);
   }
   return depth;
@@ -177,37 +140,62 @@ WalkedTrees::WalkedTrees(std::span<const Tree> trees, std::size_t outputs) : out
   stops_ = Buffer<Stop>(stops);
   Stop* next = stops_.data();
   for (const Tree& tree : trees) {
-    layouts_.push_back({&tree, next + 1, lay_out(tree, outputs, next + 1), tree.output});
+    layouts_.push_back({&tree, next + 1, lay_out(tree, outputs, sets_.size(), next + 1), tree.output});
     next += 1 + tree.nodes.size();
     depth_ = std::max(depth_, layouts_.back().depth);
-    has_categories_ |= !tree.category_sets.empty();
+    sets_.insert(sets_.end(), tree.category_sets.begin(), tree.category_sets.end());
     has_vectors_ |= !tree.leaf_vectors.empty();
   }
 }
 
 void WalkedTrees::add_all(const float* row, bool has_missing, float* sums) const {
-  std::uint32_t places[kWalks];
+  const Stop* places[kWalks];
   for (std::size_t first = 0; first < layouts_.size(); first += kWalks) {
     const Layout* layouts = &layouts_[first];
     const std::size_t count = std::min(kWalks, layouts_.size() - first);
-    walk(
-        !has_categories_ && !has_missing, count, depth_,
-        [layouts](std::size_t at) -> const Layout& { return layouts[at]; },
-        [row](std::size_t) { return row; }, +places);
-    const auto detail_at = [&](std::size_t at) { return stop_at(layouts[at], places[at]).detail; };
+    for (std::size_t at = 0; at < count; ++at) places[at] = layouts[at].root;
+    walk(count, depth_, [row](std::size_t) { return row; }, has_missing, sets_, places);
     if (outputs_ == 1 && !has_vectors_) {
       float sum = *sums;
-      for (std::size_t at = 0; at < count; ++at) sum += same_bits<float>(detail_at(at));
+      for (std::size_t at = 0; at < count; ++at) sum += same_bits<float>(places[at]->detail);
       *sums = sum;
       continue;
     }
     for (std::size_t at = 0; at < count; ++at) {
       if (has_vectors_ && !layouts[at].tree->leaf_vectors.empty()) {
-        add_vector(*layouts[at].tree, detail_at(at), outputs_, sums, 1);
+        add_vector(*layouts[at].tree, places[at]->detail, outputs_, sums, 1);
       } else {
-        sums[layouts[at].output] += same_bits<float>(detail_at(at));
+        sums[layouts[at].output] += same_bits<float>(places[at]->detail);
       }
     }
+  }
+}
+
+template <class Visit>
+void WalkedTrees::walk_rows(const Layout& layout, const FloatRows& rows,
+                            std::span<const std::uint32_t> chosen, const Visit& visit) const {
+  const std::size_t total = chosen.empty() ? rows.rows() : chosen.size();
+  // Reading a tree in order is several times quicker than missing the cache on a fair part of it.
+  const std::size_t nodes = layout.tree->nodes.size();
+  for (std::size_t at = 0; 16 * total > nodes && at < nodes; at += kStopsPerLine)
+    __builtin_prefetch(layout.root + at);
+  const Stop* places[kWalks];
+  const float* values[kWalks];
+  for (std::size_t first = 0; first < total; first += kWalks) {
+    const std::size_t count = std::min(kWalks, total - first);
+    const auto row_at = [&](std::size_t at) { return chosen.empty() ? first + at : chosen[first + at]; };
+    std::fill_n(places, count, layout.root);
+    if (rows.view().is_sparse()) {
+      walk_as<Hazard::categories>(
+          count, layout.depth, [&](std::size_t at) { return SparseRow{rows.view(), row_at(at)}; },
+          sets_.data(), places);
+    } else {
+      for (std::size_t at = 0; at < count; ++at) values[at] = rows.row(row_at(at));
+      walk(
+          count, layout.depth, [&values](std::size_t at) { return values[at]; }, rows.has_missing(), sets_,
+          places);
+    }
+    for (std::size_t at = 0; at < count; ++at) visit(row_at(at), places[at]);
   }
 }
 
@@ -215,19 +203,20 @@ void WalkedTrees::add_one(std::size_t tree, const FloatRows& rows, std::span<con
                           float* sums, std::size_t stride, std::size_t output_stride) const {
   const Layout layout = layouts_[tree];
   if (layout.tree->leaf_vectors.empty()) {
-    return walk_rows(layout, rows, chosen, [=](std::size_t row, std::uint32_t place) {
-      sums[layout.output * output_stride + row * stride] += same_bits<float>(stop_at(layout, place).detail);
+    return walk_rows(layout, rows, chosen, [=](std::size_t row, const Stop* leaf) {
+      sums[layout.output * output_stride + row * stride] += same_bits<float>(leaf->detail);
     });
   }
-  walk_rows(layout, rows, chosen, [=, this](std::size_t row, std::uint32_t place) {
-    add_vector(*layout.tree, stop_at(layout, place).detail, outputs_, sums + row * stride, output_stride);
+  walk_rows(layout, rows, chosen, [=, outputs = outputs_](std::size_t row, const Stop* leaf) {
+    add_vector(*layout.tree, leaf->detail, outputs, sums + row * stride, output_stride);
   });
 }
 
 void WalkedTrees::find_leaves(std::size_t tree, const FloatRows& rows, std::uint32_t* leaves,
                               std::size_t stride) const {
-  walk_rows(layouts_[tree], rows, {},
-            [=](std::size_t row, std::uint32_t place) { leaves[row * stride] = place / sizeof(Stop); });
+  const Layout layout = layouts_[tree];
+  walk_rows(layout, rows, {},
+            [=](std::size_t row, const Stop* leaf) { leaves[row * stride] = leaf - layout.root; });
 }
 
 }  // namespace tussock

@@ -13,15 +13,14 @@ namespace tussock {
 /// row down many trees, or of many rows down one) so that the processor overlaps their loads.
 class WalkedTrees {
  public:
-  /// A leaf leads to itself: its threshold is NaN, which no value reaches.
+  /// A leaf leads to itself: its threshold is NaN, which no value reaches, and missing values go left.
   struct alignas(16) Stop {
-    float threshold;
-    std::uint32_t feature;  ///< With Node::kCategorical.
-    std::uint32_t left;     ///< In bytes, from the tree's root.
-    /// A split's right child. A scalar leaf's bits, or a vector leaf's row, or kWholeVote with the one output
-    /// to which it adds 1.
+    /// Its `left` counts from this stop. A categorical split's `value` has the bits of its set's number.
+    Node node;
+    /// A scalar leaf's bits, or a vector leaf's row, or kWholeVote with the one output to which it adds 1.
     std::uint32_t detail;
   };
+  using CategorySet = std::span<const std::uint32_t>;
   static constexpr std::uint32_t kWholeVote = 1U << 31;
 
   struct Layout {
@@ -46,12 +45,17 @@ class WalkedTrees {
   void find_leaves(std::size_t tree, const FloatRows& rows, std::uint32_t* leaves, std::size_t stride) const;
 
  private:
+  /// Calls visit(row, its leaf) for the rows that are `chosen`, or for all if there is no list.
+  template <class Visit>
+  void walk_rows(const Layout& layout, const FloatRows& rows, std::span<const std::uint32_t> chosen,
+                 const Visit& visit) const;
+
   std::size_t outputs_;
-  bool has_categories_ = false;
   bool has_vectors_ = false;
   std::uint32_t depth_ = 0;
   std::vector<Layout> layouts_;
   Buffer<Stop> stops_;
+  std::vector<CategorySet> sets_;
 };
 
 }  // namespace tussock
