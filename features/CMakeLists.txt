@@ -32,4 +32,4 @@ target_include_directories(tussock_features
   PRIVATE src)
 target_link_libraries(tussock_features
   PUBLIC Tussock::engine
-  PRIVATE $<BUILD_INTERFACE:tussock_internals> $<BUILD_INTERFACE:Eigen3::Eigen>)
+  PRIVATE $<BUILD_INTERFACE:tussock_internals>)

@@ -19,20 +19,13 @@ constexpr std::array<const char*, kTimeFeatures> kTimeNames = {
 
 std::array<double, kTimeFeatures> time_features(std::span<const double> centred, const Moments& moments) {
   if (moments.deviation == 0) return {};
-  Lanes magnitudes = Lanes::Zero();
-  Lanes roots = Lanes::Zero();
-  for_each_lanes(centred, [&](const Lanes& values, const auto& used) {
-    const Lanes magnitude = values.abs() * used;
-    magnitudes += magnitude;
-    roots += magnitude.sqrt();
-  });
+  const auto [mean_magnitude, mean_root] = mean_sizes(centred);
   const auto count = static_cast<double>(centred.size());
-  const double mean_root = total(roots) / count;
   const double lowest = moments.minimum - moments.mean;
   const double highest = moments.maximum - moments.mean;
   const double peak = std::max(-lowest, highest);
   const double rms = moments.deviation;
-  return {total(magnitudes) / count,
+  return {mean_magnitude,
           mean_root * mean_root,
           peak,
           lowest,

@@ -18,22 +18,19 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 /// Radix-2 decimation in time, unrolled so that most values stay in registers. Transforms the `Size` inputs
 /// `first`, `first + Step`, and so on, which input(index, real, imaginary) stores. `turns` is unit_turns() of
-/// the whole transform's size. `real` and `imaginary` have room for `Size` rows of `Width` values, of which
-/// the first `Kept` are results.
-template <std::size_t Size, std::size_t Kept, std::size_t Width, std::size_t Step = 1, class D, class T,
-          class Input>
+/// the whole transform's size. `real` and `imaginary` have room for `Size` rows of `Width` values.
+template <std::size_t Size, std::size_t Width, std::size_t Step = 1, class D, class T, class Input>
 HWY_INLINE void fourier(D d, const Input& input, std::size_t first, const std::complex<T>* HWY_RESTRICT turns,
                         T* HWY_RESTRICT real, T* HWY_RESTRICT imaginary) {
   if constexpr (Size == 1) {
     input(first, real, imaginary);
   } else {
     constexpr std::size_t kHalf = Size / 2;
-    fourier<kHalf, Kept, Width, 2 * Step>(d, input, first, turns, real, imaginary);
-    fourier<kHalf, Kept, Width, 2 * Step>(d, input, first + Step, turns, real + kHalf * Width,
-                                          imaginary + kHalf * Width);
-    constexpr std::size_t kButterflies = kHalf < Kept ? kHalf : Kept;
-#pragma GCC unroll 16
-    for (std::size_t bin = 0; bin < kButterflies; ++bin) {
+    fourier<kHalf, Width, 2 * Step>(d, input, first, turns, real, imaginary);
+    fourier<kHalf, Width, 2 * Step>(d, input, first + Step, turns, real + kHalf * Width,
+                                    imaginary + kHalf * Width);
+#pragma GCC unroll 32
+    for (std::size_t bin = 0; bin < kHalf; ++bin) {
       const std::size_t even = bin * Width;
       const std::size_t odd = even + kHalf * Width;
       const auto odd_real = hn::LoadU(d, real + odd);
@@ -53,10 +50,8 @@ HWY_INLINE void fourier(D d, const Input& input, std::size_t first, const std::c
       const auto even_imaginary = hn::LoadU(d, imaginary + even);
       hn::StoreU(hn::Add(even_real, turned_real), d, real + even);
       hn::StoreU(hn::Add(even_imaginary, turned_imaginary), d, imaginary + even);
-      if constexpr (kHalf < Kept) {
-        hn::StoreU(hn::Sub(even_real, turned_real), d, real + odd);
-        hn::StoreU(hn::Sub(even_imaginary, turned_imaginary), d, imaginary + odd);
-      }
+      hn::StoreU(hn::Sub(even_real, turned_real), d, real + odd);
+      hn::StoreU(hn::Sub(even_imaginary, turned_imaginary), d, imaginary + odd);
     }
   }
 }

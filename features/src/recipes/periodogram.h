@@ -2,6 +2,7 @@
 
 #include <hwy/aligned_allocator.h>
 
+#include <array>
 #include <complex>
 #include <span>
 #include <vector>
@@ -15,14 +16,20 @@ class Periodogram {
   static constexpr std::size_t kPoints = 1024;
   static constexpr std::size_t kBins = 256;
 
+  struct Factors {
+    std::vector<std::complex<double>> wrap_turns;
+    hwy::AlignedFreeUniquePtr<double[]> shifts;  ///< For each pair, every shift's cosine and then every sine.
+    std::array<double, kBins> cosines;           ///< Of each bin's turn in the whole transform.
+    std::array<double, kBins> sines;
+  };
+
   Periodogram(std::size_t samples, double rate);
 
   void compute(std::span<const double> samples, std::span<float, kBins> densities) const;
 
  private:
   double scale_;
-  std::vector<std::complex<double>> turns_;
-  hwy::AlignedFreeUniquePtr<double[]> shifts_;
+  Factors factors_;
 };
 
 }  // namespace tussock

@@ -110,7 +110,7 @@ HWY_FLATTEN void sum_powers(Vibration& vibration, std::size_t lane) {
       hn::Store(hn::Mul(hn::Sub(load(one[at], lane), one_mean), taper), d, real_part);
       hn::Store(hn::Mul(hn::Sub(load(other[at], lane), other_mean), taper), d, imaginary_part);
     };
-    fourier<kSegment, kSegment, kWidth>(d, input, 0, vibration.turns.data(), real, imaginary);
+    fourier<kSegment, kWidth>(d, input, 0, vibration.turns.data(), real, imaginary);
     for (std::size_t at = 0; at < kSegment * kWidth; at += kWidth) {
       const auto x = hn::Load(d, real + at);
       const auto y = hn::Load(d, imaginary + at);
