@@ -43,7 +43,7 @@ void declare_inspect(CLI::App& app, Request& request) {
   inspect.parameters({"objective", "threads"});
 }
 
-void declare_tune(CLI::App& app, Request& request, SmoteOptions& smote_options) {
+Grammar declare_tune(CLI::App& app, Request& request) {
   Grammar tune(app, request, "tune", "Search for better settings, and train with them", run_tune);
   tune.output("MODEL", "Text if it ends in .json, and compact otherwise")->required();
   tune.positive("Options", "--time", "SECONDS", "For the search and the final model (default 60)",
@@ -59,10 +59,12 @@ void declare_tune(CLI::App& app, Request& request, SmoteOptions& smote_options) 
   tune.split();
   tune.positive(kSplitting, "--test-size", "SHARE", "Kept from the search, to score the winner (default 0.2)",
                 request.folds.test_size);
-  tune.training(smote_options);
+  return tune;
 }
 
-void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_options) {
+/// Declaring every option takes milliseconds, so commands that are not `wanted` go without those of training.
+void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_options,
+                      const std::function<bool(Text)>& wanted) {
   Grammar demo(app, request, "demo", "Simulate drives, train, evaluate and classify; needs no files",
                run_demo);
   demo.output("DIR", "Also write the simulated recordings to this new folder");
@@ -84,7 +86,7 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
       ->check(CLI::Range(0.0, 1e9).description(""))
       ->needs(checkpoint);
   train.report();
-  train.training(smote_options);
+  if (wanted("train")) train.training(smote_options);
 
   Grammar evaluate(app, request, "evaluate", "Cross-validate, or score a saved model", run_evaluate);
   CLI::Option* saved =
@@ -103,9 +105,10 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
                     request.folds.repeats);
   evaluate.positive(kSplitting, "--test-size", "SHARE", "Hold out this share once, instead of folds",
                     request.folds.test_size);
-  evaluate.training(smote_options);
+  if (wanted("evaluate")) evaluate.training(smote_options);
 
-  declare_tune(app, request, smote_options);
+  Grammar tune = declare_tune(app, request);
+  if (wanted("tune")) tune.training(smote_options);
 
   Grammar predict(app, request, "predict", "Print a model's predictions as CSV", run_predict);
   predict.positional("MODEL", "A saved model", request.model);
@@ -154,7 +157,11 @@ void declare_commands(CLI::App& app, Request& request, SmoteOptions& smote_optio
   smote.parameters({"objective", "seed", "threads"});
 }
 
-[[noreturn]] void refuse_option(const CLI::App& app, const CLI::App& command, Text flag, Text source) {
+[[noreturn]] void refuse_option(const CLI::App& command, Text flag, Text source) {
+  Request request;
+  SmoteOptions smote_options;
+  CLI::App app;
+  declare_commands(app, request, smote_options, [](Text) { return true; });
   std::string takers;
   for (const CLI::App* other : app.get_subcommands({})) {
     if (other->get_option_no_throw(flag) != nullptr)
@@ -175,7 +182,7 @@ void refuse_extras(const CLI::App& app) {
   for (Text extra : extras) {
     if (extra == "--") continue;
     if (!chosen.empty() && extra.starts_with('-'))
-      refuse_option(app, *chosen[0], extra.substr(0, extra.find('=')), "");
+      refuse_option(*chosen[0], extra.substr(0, extra.find('=')), "");
     if (!chosen.empty())
       fail_usage("unexpected argument \"{}\"; see tussock {} --help", extra, chosen[0]->get_name());
     std::vector<std::string> names = {"--help", "--version"};
@@ -185,11 +192,11 @@ void refuse_extras(const CLI::App& app) {
 }
 
 /// Gives the file's values to the options that the command line left out.
-void apply_config(const CLI::App& app, CLI::App& command, Text path) {
+void apply_config(CLI::App& command, Text path) {
   std::vector<CLI::Option*> filled;
   for (const auto& [name, value] : read_config(path)) {
     CLI::Option* option = command.get_option_no_throw(flag_for(name));
-    if (option == nullptr) refuse_option(app, command, flag_for(name), path + ": ");
+    if (option == nullptr) refuse_option(command, flag_for(name), path + ": ");
     if (option->count() == 0) filled.push_back(option);
     if (std::ranges::count(filled, option) > 0)
       option->add_result(option->get_flag_value(flag_for(name).substr(2), value));
@@ -229,13 +236,14 @@ std::optional<Request> parse_arguments(int count, const char* const* arguments) 
   CLI::App app("Gradient boosting for tables, and for telling a robot which ground it is on.", "tussock");
   app.set_version_flag("--version", "tussock " TUSSOCK_VERSION);
   app.require_subcommand(0, 1)->allow_extras();
-  declare_commands(app, request, smote_options);
+  declare_commands(app, request, smote_options,
+                   [&](Text name) { return std::ranges::count(request.command_line, name) > 0; });
   try {
     app.parse(count, arguments);
     refuse_extras(app);
     if (request.command == nullptr) fail_usage("a command is needed\n\n{}", app.help());
     CLI::App& command = *app.get_subcommands().front();
-    if (!request.config.empty()) apply_config(app, command, request.config);
+    if (!request.config.empty()) apply_config(command, request.config);
     request.data_settings = list_data_settings(command);
     if (request.command == run_evaluate && command.count("--model") > 0) refuse_training_options(command);
     for (const char* flag : {"--k-neighbors", "--ratio", "--raw-distance"}) {
