@@ -17,6 +17,8 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::size_t kTileRows = 1024;  // Their codes stay in the second-level cache between passes.
 constexpr std::size_t kAdjacentPass = 16;
 constexpr std::size_t kScatteredPass = 8;  // Each feature's address takes a register.
+constexpr std::size_t kShortRow = 8;
+constexpr std::size_t kLearnableRows = 16384;  // The processor learns the lengths of fewer.
 
 /// A bin as the compiler's vector type, so that adding it is one instruction on any baseline.
 template <int Words>
@@ -146,6 +148,41 @@ void add_sparse_rows(const Pass& pass) {
   }
 }
 
+/// Where rows have few entries, the end of each would be mispredicted. So their entries are first copied into
+/// one list, in whole runs that the next row overwrites.
+template <int Words>
+void add_short_sparse_rows(const Pass& pass) {
+  using Value = typename Packed<Words>::Type;
+  constexpr std::size_t kListed = 512;
+  const std::size_t* starts = pass.group.sparse->row_starts.data();
+  const std::uint32_t* entries = pass.group.sparse->entries.data();
+  const auto* __restrict row_bins = reinterpret_cast<const Value*>(pass.row_bins);
+  auto* __restrict raw = reinterpret_cast<Value*>(pass.raw);
+  std::uint32_t slots[kListed + kShortRow];
+  std::uint32_t owners[kListed + kShortRow];
+  std::size_t listed = 0;
+  const auto add_listed = [&] {
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < listed; ++at) raw[slots[at]] += row_bins[owners[at]];
+    listed = 0;
+  };
+  for (const std::uint32_t& place : pass.rows) {
+    const std::uint32_t row = place;
+    __builtin_prefetch(starts + (&place)[2 * kLookAhead]);
+    __builtin_prefetch(entries + starts[(&place)[kLookAhead]]);
+    __builtin_prefetch(row_bins + row);
+    std::size_t at = starts[row];
+    const std::size_t last = starts[row + 1];
+    do {
+      std::memcpy(slots + listed, entries + at, kShortRow * sizeof(std::uint32_t));
+      std::fill_n(owners + listed, kShortRow, row);
+      listed += smaller(kShortRow, last - at);
+      if (listed >= kListed) add_listed();
+    } while ((at += kShortRow) < last);
+  }
+  add_listed();
+}
+
 /// Sums over the top digit's runs give its feature's bins. Adding the runs together then removes that digit.
 template <int Words>
 void take_apart(std::span<const PanelFeature> features, std::int64_t* joint_words, std::int64_t* raw_words) {
@@ -192,7 +229,9 @@ void add_to_histogram(const FeatureGroup& group, BinKind kind, const std::int64_
   with_bin_type(kind, [&]<class BinType>(BinType) {
     constexpr int kWords = BinType::kWords;
     if (group.sparse != nullptr) {
-      add_sparse_rows<kWords>(pass);
+      const bool is_short =
+          group.cells_per_row <= kShortRow && group.sparse->row_starts.size() > kLearnableRows;
+      is_short ? add_short_sparse_rows<kWords>(pass) : add_sparse_rows<kWords>(pass);
     } else if (group.long_codes) {
       add_in_passes<kWords, std::uint16_t, false>(pass, std::make_index_sequence<kScatteredPass / 2>());
     } else if (kWords == 1 && group.adjacent) {
