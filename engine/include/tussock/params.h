@@ -57,6 +57,9 @@ constexpr bool is_ranking(Objective objective) { return objective >= Objective::
 
 constexpr bool is_of_queries(Metric metric) { return metric == Metric::ndcg || metric == Metric::map; }
 
+/// What a max_delta_step of 0 stands for under the Poisson loss.
+inline constexpr double kPoissonStep = 0.7;
+
 /// Training parameters, under XGBoost's and scikit-learn's names. parameter_table() describes each one.
 struct Params {
   Learner learner = Learner::boost;

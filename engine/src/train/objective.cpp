@@ -12,7 +12,6 @@ namespace tussock {
 namespace {
 
 constexpr double kLeastShare = 1e-6;  // Keeps the base score of an absent class finite.
-constexpr double kPoissonStep = 0.7;
 
 Loss loss_of(Objective objective, std::size_t classes) {
   if (classes > 0) return classes == 2 && objective != Objective::softmax ? Loss::logistic : Loss::softmax;

@@ -12,8 +12,6 @@ namespace {
 constexpr float kLeastProbability = 1e-6F;
 /// Keeps an exponential among the normal floats.
 constexpr float kLargestExponent = 80;
-/// What a max_delta_step of 0 stands for here. XGBoost would take the 0 as it is.
-constexpr double kPoissonStep = 0.7;
 
 struct KnownObjective {
   std::string_view name;
