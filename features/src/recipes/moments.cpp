@@ -68,8 +68,9 @@ Moments find_moments(std::span<const double> samples) {
       });
   const double mean_offset = total(offsets) / count;
   const double mean = origin + mean_offset;
-  const double maximum = std::ranges::max(highs);
-  const double minimum = std::ranges::min(lows);
+  // Targets differ on which of 0 and -0 is the greater, and adding 0 leaves only the first.
+  const double maximum = std::ranges::max(highs) + 0.0;
+  const double minimum = std::ranges::min(lows) + 0.0;
   const double range = maximum - minimum;
   if (range <= kFlatRange * std::abs(mean) + std::numeric_limits<double>::min()) {
     return {mean, 0, maximum, minimum, 0, 0};
