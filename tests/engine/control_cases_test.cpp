@@ -33,6 +33,17 @@ TEST_P(OnBackend, OneSplitSetsApartCategoriesThatAreNotAdjacent) {
               HasSubstr("6 is not a position among its 6"));
 }
 
+TEST_P(OnBackend, ACategoryThatANodeLacksTakesTheLeafNearerZero) {
+  const TrainOptions options{.schema = {.features = {{"gait", {"a", "b", "c", "d", "lacking"}}}}};
+  for (const float rare : {7.5F, -7.5F}) {
+    const Model model =
+        fit(rows_from_runs({{9, 0, 0.5F}, {4, 1, rare}, {9, 2, 0.5F}, {9, 3, 0.5F}}),
+            {.n_estimators = 1, .learning_rate = 1, .max_depth = 1, .reg_lambda = 0}, options);
+    EXPECT_THAT(predict(model, Matrix{2, 1, {1, 4}}).values,
+                ::testing::Pointwise(::testing::FloatNear(1e-4), {rare, 0.5F}));
+  }
+}
+
 TEST_P(OnBackend, PredictionsNeverRunAgainstAMonotoneConstraint) {
   for (unsigned seed = 0; seed < 4; ++seed) {
     const Rows rows = make_rows({.rows = 400, .columns = 4, .missing = 0.1, .seed = seed});

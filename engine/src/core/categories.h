@@ -31,28 +31,34 @@ struct CategorySettings {
   std::uint32_t most_listed;
 };
 
+/// The leaf weight with its sign turned, but for the L1 penalty and limits.
+template <class BinType>
+TUSSOCK_INLINE float pull_of(const BinType& bin, const ScanRules& rules) {
+  const auto gradient = BinType::in_steps(bin.gradient());
+  const auto curvature = BinType::in_steps(bin.hessian()) + rules.terms_for(gradient).lambda;
+  return static_cast<float>(gradient / larger<typename BinType::Real>(curvature, 0x1p-31F));
+}
+
 /// Orders a node's categories, with the code in the low half.
 template <class BinType>
 TUSSOCK_INLINE std::int64_t category_key(const BinType& bin, std::uint32_t code, const ScanRules& rules) {
-  const auto gradient = BinType::in_steps(bin.gradient());
-  const auto curvature = BinType::in_steps(bin.hessian()) + rules.terms_for(gradient).lambda;
-  const auto ratio = static_cast<float>(gradient / larger<typename BinType::Real>(curvature, 0x1p-31F));
-  return order_key(ratio) * (std::int64_t{1} << 32) + code;
+  return order_key(pull_of(bin, rules)) * (std::int64_t{1} << 32) + code;
 }
 
 /// The search of one feature in one node. A Candidate's bin is its last category's rank, plus kMostListed if
 /// ranks count from the top.
 struct CategorySearch {
   std::uint32_t feature;
-  std::uint32_t ranks;  ///< Tried from each end.
+  std::uint32_t present;  ///< Categories that the node has.
+  std::uint32_t ranks;    ///< Tried from each end.
   bool one_hot;
   std::uint32_t only_rank;  ///< Or kUnlimited.
 
-  /// `present` is the number of the feature's `categories` that the node has.
   TUSSOCK_INLINE CategorySearch(const CategorySettings& settings, std::uint32_t searched,
-                                std::uint32_t categories, std::uint32_t present, bool random,
+                                std::uint32_t categories, std::uint32_t in_node, bool random,
                                 std::uint64_t node_key)
       : feature(searched),
+        present(in_node),
         ranks(smaller(present, categories < settings.one_hot_below ? kMostListed : settings.most_listed)),
         one_hot(categories < settings.one_hot_below),
         only_rank(random ? random_bin(node_key, searched, ranks) : kUnlimited) {}
@@ -70,10 +76,20 @@ struct CategorySearch {
     }
   }
 
+  /// Whether the other end offers the same division, with the other side listed.
+  TUSSOCK_INLINE bool has_mirror(std::uint32_t bin) const {
+    const std::uint32_t others = present - (bin % kMostListed + 1);
+    return !one_hot && only_rank == kUnlimited && others > 0 && others <= ranks;
+  }
+
+  /// Categories that the node lacks go with those not listed. Knowing nothing of them, it should change their
+  /// scores least, so of two mirrored candidates it takes the one that lists the side with the greater pull.
   template <class BinType, class SumsAt>
   TUSSOCK_INLINE void offer_all(BestSplit& best, const Sums& missing, const Sums& total,
                                 const ScanRules& rules, const SumsAt& sums_at) const {
     for_each_candidate(sums_at, [&](std::uint32_t bin, const Sums& listed) {
+      const auto strength = [&](const Sums& side) { return magnitude(pull_of(BinType::from(side), rules)); };
+      if (has_mirror(bin) && strength(listed) < strength(total - missing - listed)) return;
       offer_bin<BinType>(best, {feature, bin}, total - listed, missing, total, rules);
     });
   }

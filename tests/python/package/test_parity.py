@@ -198,6 +198,19 @@ def held_out_losses(kinds, X, y, loss):
         yield losses
 
 
+@needs_3_4
+def test_many_categories_with_few_rows_each_are_level():
+    random = np.random.default_rng(0)
+    losses = []
+    for _ in range(4):
+        codes = random.integers(100, size=(800, 5))
+        X = pd.DataFrame(codes).add_prefix("c").astype("category")
+        y = random.standard_normal(100)[codes[:, :2]].sum(axis=1) + random.standard_normal(800)
+        kinds = (BoostingRegressor, xgboost.XGBRegressor)
+        losses.append(list(held_out_losses(kinds, X, y, metrics.root_mean_squared_error)))
+    assert level(*np.swapaxes(losses, 0, 1))
+
+
 def test_categories_and_sparse_rows_are_level_on_real_data(shared_data):
     def with_categories(frame):
         return frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
