@@ -9,6 +9,7 @@
 
 #include <functional>
 
+#include "interpreter_lock.h"
 #include "tussock/error.h"
 
 namespace tussock::python {

@@ -28,7 +28,7 @@ std::vector<double> permuted(const Model& model, const nb::tuple& arrays, int re
                              std::optional<int> threads) {
   std::deque<Borrowed> held;
   const Dataset data = borrow_dataset(arrays, held);
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   return permutation_importances(model, data, {repeats, seed, threads.value_or(0)});
 }
 

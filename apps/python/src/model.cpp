@@ -30,7 +30,7 @@ void predict_batch(const Model& model, MatrixView features, std::span<float> pre
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     const std::size_t rows = std::min(kRowsBetweenSignals, features.rows - first);
     options.base_margins = margins.subspan(first * margins_per_row, rows * margins_per_row);
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     model.predict_into(features.slice(first, rows), predictions.subspan(first * width, rows * width),
                        options);
   }
@@ -101,7 +101,7 @@ void write_file(const Path& path, const nb::bytes& bytes) {
 }  // namespace
 
 void bind_model(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> unlocked;
+  const nb::call_guard<Unlocked> unlocked;
   nb::enum_<Link>(module, "Link")
       .value("identity", Link::identity)
       .value("logistic", Link::logistic)

@@ -21,7 +21,7 @@ void run_unlocked(const std::function<void(const NoteSink&)>& work) {
   constexpr int kUsersFrame = 2;
   std::vector<std::string> notes;
   {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     work([&](const std::string& note) { notes.push_back(note); });
   }
   for (const std::string& note : notes) {

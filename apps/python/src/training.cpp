@@ -35,16 +35,17 @@ void apply_control(nb::handle control, TrainOptions& options) {
   if (!control.attr("objective").is_none()) {
     options.objective = [=](const Dataset& rows, MatrixView margins, std::span<float> gradients,
                             std::span<float> hessians) {
-      const nb::gil_scoped_acquire locked;
-      const nb::object derivatives = control.attr("objective")(labels_of(rows), to_array(margins));
-      std::ranges::copy(Borrowed(derivatives[0]).values<const float>(), gradients.begin());
-      std::ranges::copy(Borrowed(derivatives[1]).values<const float>(), hessians.begin());
+      Unlocked::reenter([&] {
+        const nb::object derivatives = control.attr("objective")(labels_of(rows), to_array(margins));
+        std::ranges::copy(Borrowed(derivatives[0]).values<const float>(), gradients.begin());
+        std::ranges::copy(Borrowed(derivatives[1]).values<const float>(), hessians.begin());
+      });
     };
   }
   if (control.attr("metric").is_none()) return;
   const auto measure = [=](const Dataset& rows, MatrixView margins) {
-    const nb::gil_scoped_acquire locked;
-    return nb::cast<double>(control.attr("metric")(labels_of(rows), to_array(margins)));
+    return Unlocked::reenter(
+        [&] { return nb::cast<double>(control.attr("metric")(labels_of(rows), to_array(margins))); });
   };
   options.metric = {nb::cast<std::string>(control.attr("metric_name")), measure,
                     nb::cast<bool>(control.attr("metric_is_score"))};
@@ -52,15 +53,16 @@ void apply_control(nb::handle control, TrainOptions& options) {
 
 /// Entering Python also runs its signal handlers, which is how Ctrl-C arrives.
 bool report(const nb::callable& callback, const Progress& progress) {
-  const nb::gil_scoped_acquire locked;
-  try {
-    callback(progress.done, progress.metric,
-             std::vector(progress.validation.begin(), progress.validation.end()));
-    return true;
-  } catch (nb::python_error& error) {
-    error.restore();
-    return false;
-  }
+  return Unlocked::reenter([&] {
+    try {
+      callback(progress.done, progress.metric,
+               std::vector(progress.validation.begin(), progress.validation.end()));
+      return true;
+    } catch (nb::python_error& error) {
+      error.restore();
+      return false;
+    }
+  });
 }
 
 nb::tuple train_model(const nb::tuple& training, const nb::list& validation, const Features& features,
@@ -79,7 +81,7 @@ nb::tuple train_model(const nb::tuple& training, const nb::list& validation, con
   apply_control(control, options);
   for (const nb::handle arrays : validation) options.validation.push_back(borrow_dataset(arrays, held));
   const Model model = [&] {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     return train(data, params, options);
   }();
   return nb::make_tuple(Model(model), to_array(out_of_bag));

@@ -4,6 +4,8 @@ import multiprocessing
 import os
 import runpy
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -26,6 +28,19 @@ def test_other_threads_run_during_training_and_ctrl_c_stops_it(table, kind):
         model.fit(table[0], table[1]["amount"])
     signal.signal(signal.SIGINT, earlier)
     assert not hasattr(model, "n_features_in_")
+
+
+@pytest.mark.parametrize("kind", ["BoostingRegressor", "ForestRegressor"])
+def test_a_program_may_end_while_a_daemon_thread_trains(kind):
+    program = f"""
+import threading, time, numpy, tussock
+X = numpy.random.default_rng(0).random((20_000, 20))
+model = tussock.{kind}(n_estimators=1_000_000, max_depth=2, n_jobs=2)
+threading.Thread(target=model.fit, args=(X, X[:, 0]), daemon=True).start()
+time.sleep(0.3)
+"""
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    assert subprocess.run([sys.executable, "-c", program], env=environment, check=False).returncode == 0
 
 
 def test_threads_share_a_model(table):
