@@ -94,13 +94,12 @@ class _Columns:
         return self._factors[name]
 
 
-def _codes(columns: _Columns, column: str, categories: list[str]) -> NDArray[Any]:
+def _codes(columns: _Columns, column: str, categories: list[str], remarks: list[str]) -> NDArray[Any]:
     known = dict(zip(categories, range(len(categories)), strict=True))
     rows, values = columns.factors(column)
     names = _names_of(values)
     if unseen := [name for name in names if name not in known]:
-        message = f'column "{column}": "{unseen[0]}" was not seen in training, so it counts as missing'
-        warnings.warn(message, stacklevel=2)
+        remarks.append(f'column "{column}": "{unseen[0]}" was not seen in training, so it counts as missing')
     codes: NDArray[Any] = np.array([*(known.get(name, np.nan) for name in names), np.nan], float)[rows]
     return codes
 
@@ -118,9 +117,13 @@ def _frame_matrix(columns: _Columns, features: Features) -> NDArray[Any]:
     if not any(categories for _, categories in features):
         return _numbers(frame.to_native())
     matrix = np.empty(frame.shape, order="F")
+    remarks: list[str] = []
     for at, (name, (_, categories)) in enumerate(zip(schema, features, strict=True)):
         if categories:
-            matrix[:, at] = _codes(columns, name, categories)
+            matrix[:, at] = _codes(columns, name, categories, remarks)
+    if remarks:
+        others = f"; {len(remarks)} columns have such values" if len(remarks) > 1 else ""
+        warnings.warn(remarks[0] + others, stacklevel=2)
     numbers = [at for at, (_, categories) in enumerate(features) if not categories]
     if numbers:
         matrix[:, numbers] = _numbers(frame[:, numbers].to_native())
