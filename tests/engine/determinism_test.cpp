@@ -23,6 +23,29 @@ TEST(Determinism, ThreadCountDoesNotChangeAByte) {
   }
 }
 
+TEST(Determinism, BranchesThatSingleThreadsFinishDoNotChangeAByte) {
+  for (const int classes : {0, 3}) {
+    const Shape shape{.rows = 40'000, .columns = 7, .classes = classes, .missing = 0.1};
+    const Params params{.n_estimators = 2, .max_depth = 12, .subsample = classes == 0 ? 1 : 0.7};
+    const RandomJob job = with_categories(
+        {make_rows(shape), make_rows({.columns = 7, .classes = classes}), params, classes}, 20);
+    const std::string expected = outcome_of(job, 1);
+    for (const int threads : {2, 5})
+      EXPECT_TRUE(outcome_of(job, threads) == expected) << classes << ", " << threads;
+  }
+}
+
+TEST(Determinism, ManyShortSparseRowsGiveTheModelOfDenseOnes) {
+  Rows rows = make_rows({.rows = 20'000, .columns = 14});
+  // One row in fifty is full, and so takes several runs.
+  for (std::size_t at = 0; at < rows.features.values.size(); ++at) {
+    if (at / 14 % 50 != 0 && at % 11 != 0) rows.features.values[at] = 0;
+  }
+  const SparseMatrix sparse = to_sparse(rows.features);
+  EXPECT_EQ(train({sparse, rows.labels}, {.n_estimators = 3}).predict(rows.features).values,
+            train(rows, {.n_estimators = 3}).predict(rows.features).values);
+}
+
 TEST(Determinism, SimdTargetDoesNotChangeAByte) {
   for (unsigned seed = 100; seed < 220; ++seed) {
     const RandomJob job = (seed % 2 == 0 ? random_forest_job : random_boosting_job)(seed, 1500);
