@@ -239,26 +239,28 @@ class Splitter final : public CartSplitter {
     const std::uint32_t bins = cut.categorical ? kCategoryLevels : cut.bins();
     const std::span node_codes(codes, node_.count);
     const bool has_missing = cut.has_missing && std::ranges::count(node_codes, 0) > 0;
-    Candidate kind{kNoScore, draw, has_missing ? Missing::left : Missing::unseen};
-    if (!settings_.random_thresholds) {
-      const bool may_be_constant = node_codes.front() == node_codes.back();
-      if (may_be_constant && std::ranges::count(node_codes, codes[0]) == std::ssize(node_codes)) return;
-      queue_.add_all(kind, codes, bins);
-      if (has_missing) queue_.repeat_with_missing_right();
-      return;
-    }
+    const Candidate kind{kNoScore, draw, has_missing ? Missing::left : Missing::unseen};
+    if (settings_.random_thresholds) return try_random_threshold(kind, node_codes, bins);
+    const bool may_be_constant = node_codes.front() == node_codes.back();
+    if (may_be_constant && std::ranges::count(node_codes, codes[0]) == std::ssize(node_codes)) return;
+    queue_.add_all(kind, codes, bins);
+    if (has_missing) queue_.repeat_with_missing_right();
+  }
+
+  void try_random_threshold(Candidate kind, std::span<std::int32_t> node_codes, std::uint32_t bins) {
+    const bool has_missing = kind.missing == Missing::left;
     std::uint32_t lowest = kUnlimited;
     std::uint32_t highest = 0;
     for (const std::uint32_t code : node_codes) {
       lowest = smaller(lowest, code - (has_missing ? 1 : 0));  // A missing code wraps to the top.
       highest = larger(highest, code);
     }
-    kind.bin = random_bin_between(key_, feature, lowest + (has_missing ? 1 : 0), highest);
-    queue_.add_one(kind, codes);
+    kind.bin = random_bin_between(key_, drawn_[kind.feature], lowest + (has_missing ? 1 : 0), highest);
+    queue_.add_one(kind, node_codes.data());
     if (!has_missing) return;
     std::ranges::replace(node_codes, 0, static_cast<std::int32_t>(bins));
     kind.missing = Missing::right;
-    queue_.add_one(kind, codes);
+    queue_.add_one(kind, node_codes.data());
   }
 
   /// Moves the values of the rows that go left to the front. Both sides keep their order.

@@ -153,16 +153,15 @@ void Validation::advance(std::size_t set, std::span<const Tree> trees, const Cut
   if (set == host_sets_.size()) {
     HostSet& made = host_sets_.emplace_back(
         HostSet{problem_.on_host(data.features), initial_scores(data, loss_.base_scores, rows)});
-    made.cuts = cuts_for_other_rows(made.features, cuts, threads_);
-    if (made.cuts) made.codes.emplace(made.features, *made.cuts, threads_);
+    if (const std::optional<Cuts> own = cuts_for_other_rows(made.features, cuts, threads_))
+      made.coded = CodedSet{*own, CodedColumns(made.features, *own, threads_)};
   }
   HostSet& host = host_sets_[set];
   const bool by_tree = std::ssize(trees) >= threads_;
   parallel_for(trees.size(), by_tree ? threads_ : 1, [&](std::size_t at, int) {
     const int threads = by_tree ? 1 : threads_;
-    if (host.cuts && host.codes &&
-        add_by_codes(trees[at], *host.codes, *host.cuts, host.scores.data() + trees[at].output * rows,
-                     threads))
+    if (host.coded && add_by_codes(trees[at], host.coded->columns, host.coded->cuts,
+                                   host.scores.data() + trees[at].output * rows, threads))
       return;
     add_trees(trees.subspan(at, 1), host.features, host.scores.data(), rows, threads);
   });

@@ -33,12 +33,16 @@ class Validation {
   BestRound best;
 
  private:
+  struct CodedSet {
+    Cuts cuts;
+    CodedColumns columns;
+  };
+
   /// Output k of a row is at k * rows + row.
   struct HostSet {
     MatrixView features;
     Buffer<float> scores;
-    std::optional<Cuts> cuts = {};
-    std::optional<CodedColumns> codes = {};
+    std::optional<CodedSet> coded = {};
   };
 
   void advance(std::size_t set, std::span<const Tree> trees, const Cuts& cuts);
