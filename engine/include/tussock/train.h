@@ -60,7 +60,7 @@ struct TrainOptions {
   /// has no set, it holds out Params::validation_fraction of the rows, evenly by class and in whole groups.
   std::vector<Dataset> validation = {};
   /// Called on the calling thread, after every round or every few trees. Returning false cancels training
-  /// with an Error.
+  /// with an Error. Parallel work of its own may get only one thread.
   std::function<bool(const Progress&)> on_progress = {};
   /// Needed when Params::device is not "cpu".
   const Backend* backend = nullptr;
