@@ -138,5 +138,20 @@ TEST(Determinism, AForkedChildCanTrain) {
   EXPECT_EQ(status, 0);
 }
 
+TEST(Determinism, AChildForkedInTrainingCanFinishAndTrainAgain) {
+  const Rows rows = make_rows({.rows = 3000, .classes = 4});
+  const Params params{.n_estimators = 3, .threads = 2};
+  pid_t child = -1;
+  const auto fork_once = [&](const Progress&) {
+    if (child < 0 && (child = fork()) == 0) alarm(60);
+    return true;
+  };
+  const std::string first = train(rows, params, {.on_progress = fork_once}).serialize(ModelFormat::binary);
+  if (child == 0) _exit(train(rows, params).serialize(ModelFormat::binary) == first ? 0 : 1);
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
 }  // namespace
 }  // namespace tussock::testing

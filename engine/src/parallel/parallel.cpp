@@ -25,10 +25,15 @@ int quota_cpus() {
                                  : std::numeric_limits<int>::max();
 }
 
+/// This process was forked inside a parallel region, where the pool cannot be dissolved, and so has one
+/// thread.
+bool has_lost_pool = false;
+
 /// A forked child would wait for ever on its parent's pool, so the pool is dissolved before each fork.
 void make_fork_safe() {
   [[maybe_unused]] static const int registered =
-      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr,
+                     [] { has_lost_pool = has_lost_pool || omp_in_parallel() != 0; });
 }
 
 /// This thread is in with_team(), between loops.
@@ -55,7 +60,7 @@ int resolve_threads(int requested) {
 }
 
 void with_team(int threads, const std::function<void()>& body) {
-  if (threads <= 1 || omp_in_parallel() != 0) return body();
+  if (threads <= 1 || has_lost_pool || omp_in_parallel() != 0) return body();
   make_fork_safe();
   std::exception_ptr failure;
 #pragma omp parallel num_threads(threads)
@@ -98,7 +103,7 @@ void detail::run_on_threads(std::size_t count, int threads, Task task, const voi
   } else {
     make_fork_safe();
     // The team keeps its size even for a few items, because OpenMP rebuilds its pool when the size changes.
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(has_lost_pool ? 1 : threads)
     work();
   }
   if (failure) std::rethrow_exception(failure);
