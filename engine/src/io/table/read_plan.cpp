@@ -13,12 +13,6 @@ bool may_be_numeric(ColumnUse use) {
   return is_open(use) || use == ColumnUse::number || use == ColumnUse::exact;
 }
 
-/// A wide file has fewer, or looking at it would take longer than reading it.
-std::size_t sample_rows(std::size_t columns) {
-  constexpr std::size_t kSampleCells = 16384;
-  return std::clamp(kSampleCells / columns, kSampleRows / 8, kSampleRows);
-}
-
 /// Whether a cell could hold a comma, or a point where spreadsheets use one to group thousands.
 bool may_be_doubtful(const Shard& shard) {
   const char separator = shard.layout.dialect.separator;
@@ -36,7 +30,10 @@ bool may_be_doubtful(const Shard& shard) {
 std::vector<ColumnUse> guess_uses(const Shards& shards, std::span<const ColumnUse> uses) {
   std::vector<std::size_t> numbers(uses.size());
   std::vector<std::size_t> texts(uses.size());
-  const auto in_sample = [&](std::size_t row) { return row < sample_rows(uses.size()); };
+  // A wrong guess costs only a second reading, so a wide file need not show as many rows.
+  constexpr std::size_t kSampleCells = 16384;
+  const std::size_t sampled = std::clamp(kSampleCells / uses.size(), kSampleRows / 8, kSampleRows);
+  const auto in_sample = [sampled](std::size_t row) { return row < sampled; };
   visit_cells(shards, in_sample, [&](std::size_t column, std::string_view cell, const Source&, std::size_t) {
     if (!is_open(uses[column])) return;
     const CellKind kind = kind_of(cell);
@@ -55,10 +52,9 @@ char find_decimal_mark(const Shards& shards, std::span<const ColumnUse> uses) {
   std::size_t points = 0;
   std::size_t commas = 0;
   std::string doubt;
-  const std::size_t sampled = sample_rows(uses.size());
   const auto undecided = [&](std::size_t row) {
-    return row < sampled ||
-           (points + commas == 0 && (row > sampled || std::ranges::any_of(shards, may_be_doubtful)));
+    return row < kSampleRows ||
+           (points + commas == 0 && (row > kSampleRows || std::ranges::any_of(shards, may_be_doubtful)));
   };
   visit_cells(
       shards, undecided,
