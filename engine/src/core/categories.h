@@ -76,10 +76,10 @@ struct CategorySearch {
     }
   }
 
-  /// Whether the other end offers the same division, with the other side listed.
+  /// Whether another candidate makes the same division, with the other side listed.
   TUSSOCK_INLINE bool has_mirror(std::uint32_t bin) const {
     const std::uint32_t others = present - (bin % kMostListed + 1);
-    return !one_hot && only_rank == kUnlimited && others > 0 && others <= ranks;
+    return only_rank == kUnlimited && (one_hot ? present == 2 : others > 0 && others <= ranks);
   }
 
   /// Categories that the node lacks go with those not listed. Knowing nothing of them, it should change their
