@@ -143,7 +143,8 @@ TEST(Determinism, AChildForkedInTrainingCanFinishAndTrainAgain) {
   const Params params{.n_estimators = 3, .threads = 2};
   pid_t child = -1;
   const auto fork_once = [&](const Progress&) {
-    if (child < 0 && (child = fork()) == 0) alarm(60);
+    if (child < 0) child = fork();
+    if (child == 0) alarm(60);
     return true;
   };
   const std::string first = train(rows, params, {.on_progress = fork_once}).serialize(ModelFormat::binary);
