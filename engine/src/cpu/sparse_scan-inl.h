@@ -24,6 +24,18 @@ HWY_NOINLINE std::size_t offer_slot(const ScanTask& task, std::size_t slot, cons
   return slot + 1;
 }
 
+/// The first place from `at` whose score is at least `least`, or else one from `count` up.
+template <class Integer>
+HWY_INLINE std::size_t next_reaching(const Integer* scores, std::size_t at, std::size_t count,
+                                     Integer least) {
+  const hn::ScalableTag<Integer> tag;
+  for (; at < count; at += hn::Lanes(tag)) {
+    const auto reaches = hn::Gt(hn::LoadU(tag, scores + at), hn::Set(tag, least - 1));
+    if (!hn::AllFalse(tag, reaches)) return at + hn::FindFirstTrue(tag, reaches);
+  }
+  return at;
+}
+
 /// A split scores the same whichever side is called left, and a constraint can only rule it out. So all slots
 /// are scored alike, and only those that could win are looked at one by one.
 template <bool General, class BinType>
@@ -31,15 +43,53 @@ HWY_NOINLINE void score_plain_slots(const ScanTask& task, std::size_t first, std
                                     const BinType* HWY_RESTRICT running,
                                     typename BinType::Integer* HWY_RESTRICT scores, ScanNode& node) {
   const auto highest = score_splits<General>(running, count, BinType(), node, 0, scores);
-  const auto could_win = [&node](std::int64_t score) {
-    return score >= larger<std::int64_t>(node.best.candidate.score, 0);
+  const auto least = [&node] {
+    return static_cast<typename BinType::Integer>(larger<std::int64_t>(node.best.candidate.score, 0));
   };
-  if (!could_win(highest)) return;
+  if (highest < least()) return;
   // With the highest offered first, the slots on the way up to it need not be.
-  const std::size_t top = std::find(scores, scores + count, highest) - scores;
+  const std::size_t top = next_reaching(scores, 0, count, highest);
   offer_slot(task, first + top, running[top], node);
-  for (std::size_t at = 0; at < count && could_win(highest);)
-    at = could_win(scores[at]) ? offer_slot(task, first + at, running[at], node) - first : at + 1;
+  // Empty bins repeat a split. The lowest bin wins a tie, and that is at one end of them or the other.
+  const std::int8_t* continues_run = &task.group.sparse->continues_run[first];
+  const auto repeats = [&](std::size_t at) {
+    return at < count && continues_run[at] != 0 &&
+           std::ranges::equal(running[at].words, running[at - 1].words);
+  };
+  for (std::size_t at = 0; highest >= least() && (at = next_reaching(scores, at, count, least())) < count;) {
+    at = offer_slot(task, first + at, running[at], node) - first;
+    while (!task.settings.random_thresholds && repeats(at) && repeats(at + 1)) ++at;
+  }
+}
+
+/// Moves `raw` into running sums that start afresh with each run, and leaves it zeroed.
+template <class BinType>
+HWY_INLINE void sum_runs(std::int64_t* HWY_RESTRICT raw, const std::int8_t* continues_run, std::size_t count,
+                         BinType& running, BinType* HWY_RESTRICT sums) {
+  constexpr std::size_t kWords = BinType::kWords;
+  const auto add = [&](std::size_t at, std::int64_t kept) {
+    for (std::size_t word = 0; word < kWords; ++word)
+      sums[at].words[word] = running.words[word] = (running.words[word] & kept) + raw[at * kWords + word];
+  };
+  // Each sum waits for the last, and waits half as long where no run starts.
+  constexpr std::size_t kStretch = sizeof(std::int64_t);
+  std::size_t first = 0;
+  for (; first + kStretch <= count; first += kStretch) {
+    std::int64_t all_continue = 0;
+    std::memcpy(&all_continue, continues_run + first, kStretch);
+    if (all_continue == -1) {
+      HWY_UNROLL(8)
+      for (std::size_t at = 0; at < kStretch; ++at) add(first + at, -1);
+    } else {
+      HWY_UNROLL(8)
+      for (std::size_t at = 0; at < kStretch; ++at) add(first + at, continues_run[first + at]);
+    }
+    const hn::CappedTag<std::int64_t, kStretch> tag;
+    for (std::size_t at = 0; at < kStretch * kWords; at += hn::Lanes(tag))
+      hn::StoreU(hn::Zero(tag), tag, raw + first * kWords + at);
+  }
+  for (std::size_t at = first; at < count; ++at) add(at, continues_run[at]);
+  std::fill(raw + first * kWords, raw + count * kWords, 0);
 }
 
 /// Lays a member's running sums out as a dense feature's are, and scores them as one.
@@ -74,15 +124,7 @@ void scan_sparse_as(ScanTask& task) {
         task.built.stored != nullptr ? reinterpret_cast<BinType*>(task.built.stored + offset) : scratch;
     auto* derived = task.derived.stored != nullptr ? reinterpret_cast<BinType*>(task.derived.stored + offset)
                                                    : scratch + stride;
-    std::int64_t* raw = task.raw + first * kWords;
-    const std::int8_t* continues_run = &block.continues_run[first];
-    for (std::size_t at = 0; at < count; ++at) {
-      for (int word = 0; word < kWords; ++word) {
-        built[at].words[word] = running.words[word] =
-            (running.words[word] & continues_run[at]) + raw[at * kWords + word];
-      }
-    }
-    std::fill_n(raw, count * kWords, 0);
+    sum_runs(task.raw + first * kWords, &block.continues_run[first], count, running, built);
     if (task.parent != nullptr) {
       std::transform(task.parent + offset, task.parent + offset + count * kWords,
                      reinterpret_cast<std::int64_t*>(built), reinterpret_cast<std::int64_t*>(derived),
