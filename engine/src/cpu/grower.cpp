@@ -270,8 +270,10 @@ void Grower::add_to_scores(std::size_t index, float* scores) {
   GrowingTree& tree = trees_[index];
   const std::uint32_t rows = data_.columns.rows();
   parallel_for(shards_, threads_, [&](std::size_t shard, int worker) {
-    std::vector<Branch::End> waiting = tree.whole.ends_by_shard[shard];
-    if (!settings_.rows.keeps_all()) {
+    std::vector<Branch::End> waiting;
+    if (settings_.rows.keeps_all()) {
+      waiting = tree.whole.ends_by_shard[shard];
+    } else {
       const std::uint32_t begin = shard * shard_rows_;
       waiting = {{0, {&data_.all_rows[begin], &tree.rows[begin], std::min(shard_rows_, rows - begin)}}};
     }
